@@ -1,0 +1,26 @@
+"""Words, lemmas, tags and features for morphologically rich languages."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names resolve on first use, so that `import hf_mrl` loads neither torch nor transformers.
+_MODULE_OF = {
+    "Document": "documents",
+    "HfMrlError": "errors",
+    "Sentence": "documents",
+    "Token": "documents",
+    "Word": "documents",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'hf_mrl' has no attribute {name!r}")
+    return getattr(import_module(f"hf_mrl.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Normalising and splitting raw text."""
