@@ -1,0 +1,28 @@
+"""The kinds of character that text varies in. Upper-case names are the insides of regex classes."""
+
+import regex
+
+# Hebrew vowel points and accents, Arabic and Syriac vowel signs, and Quranic annotation.
+POINTS = (
+    "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u0652\u0656-\u065f\u0670"
+    "\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed\u0730-\u074a\u08d3-\u08e1\u08e3-\u08ff\ufb1e"
+)
+# The soft hyphen, direction and zero-width marks, variation selectors and the byte-order mark.
+INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"
+TATWEEL = "\u0640"
+APOSTROPHES = "'`´ʹʼ׳‘’‚‛′‹›"
+QUOTES = '"«»ʺ״“”„‟″'
+HYPHENS = "-֊־‐‑−"
+DASHES = "‒–—―"
+
+ASCII_OF = {
+    **dict.fromkeys(APOSTROPHES, "'"),
+    **dict.fromkeys(QUOTES, '"'),
+    **dict.fromkeys(HYPHENS + DASHES, "-"),
+    **{"٫": ".", "٬": ",", "٪": "%"},
+}
+
+# Two apostrophes stand for a quotation mark. The bound keeps Unicode's mark reordering linear.
+clusters = regex.compile(
+    rf"(?s)[{APOSTROPHES}]{{2}}|.[\p{{M}}{INVISIBLE}{TATWEEL}\u1160-\u11ff\uff9e\uff9f]{{0,30}}"
+).findall

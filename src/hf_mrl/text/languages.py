@@ -1,0 +1,41 @@
+"""What is known about particular languages before any treebank is read."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+from os import PathLike
+from pathlib import PurePath
+
+from hf_mrl.text.characters import POINTS
+
+DOTLESS_I = frozenset({"az", "crh", "gag", "ota", "qtd", "tr"})
+POINTS_ARE_SPELLING = frozenset({"hbo", "yi"})
+# Elsewhere a zero-width joiner after an Arabic or Indic letter is spelling, as in Persian.
+WITHOUT_JOINERS = frozenset({"ar", "he", "tr"})
+
+_UD_FILE_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+-ud-")
+# A language, letters that give it away, and their least share of the text. The first match wins.
+_GIVEAWAYS = (
+    ("yi", "[װ-ײ]", 0.005),
+    ("hbo", f"[א-ת][{POINTS}]", 0.15),
+    ("he", "[א-ת]", 0.4),
+    ("ur", "[ےںٹڈڑ]", 0.02),
+    ("fa", "[پچژگ]", 0.008),
+    ("ar", "[ةى]", 0.01),
+    ("az", "[əƏ]", 0.03),
+    ("tr", "[ıİ]", 0.01),
+)
+
+
+def guess_language(tokens: Iterable[str], *, path: str | PathLike[str] | None = None) -> str | None:
+    """A treebank's language, from a file name such as `tr_imst-ud-train.conllu` or else from its letters.
+
+    Letters tell apart only the languages that are normalised or split in a way of their own.
+    """
+    if path is not None and (named := _UD_FILE_NAME.match(PurePath(path).name)):
+        return named[1]
+    text = "".join(islice(tokens, 20_000))
+    for language, letters, share in _GIVEAWAYS:
+        if len(re.findall(letters, text)) > share * len(text):
+            return language
+    return None
