@@ -1,0 +1,106 @@
+"""Hspell's Hebrew analyses. The program is AGPL, so it is called and never bundled."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from hf_mrl.analysers.protocol import Candidate, Morpheme
+from hf_mrl.errors import HfMrlError
+
+_ENCODING = "iso-8859-8"
+_ASCII_QUOTES = str.maketrans("׳״", "'\"")
+_ONE_WORD = re.compile("[א-ת][א-ת'\"]{0,28}")
+# Hspell prints nothing for a word it does not know, so a numeral after each token marks where its lines end.
+_MARKER = 'תתקצ"ט'
+_MARKER_LINE = f"גימטריה: {_MARKER}=999\n"
+_PARTICLE = re.compile("לכש|כש|מש|.")
+_PARTICLE_TAGS = {"ו": "CCONJ", "ה": "DET", '"': "PUNCT", "'": "PUNCT"} | dict.fromkeys("בכלמ", "ADP")
+_NO_LEMMA = "שונות"
+_TAGS = {"ע": "NOUN", "פ": "VERB", "ת": "ADJ", "x": "X"}
+_FEATURES = {
+    "ז": ("Gender", "Masc"),
+    "נ": ("Gender", "Fem"),
+    "יחיד": ("Number", "Sing"),
+    "רבים": ("Number", "Plur"),
+    "1": ("Person", "1"),
+    "2": ("Person", "2"),
+    "3": ("Person", "3"),
+    "עבר": ("Tense", "Past"),
+    "עתיד": ("Tense", "Fut"),
+    "הווה": ("VerbForm", "Part"),
+    "מקור": ("VerbForm", "Inf"),
+    "ציווי": ("Mood", "Imp"),
+    "סמיכות": ("Definite", "Cons"),
+    "ב": ("HebGerund", "Yes"),
+}
+
+
+class Hspell:
+    """Prefixes are words of their own. A pronoun suffix is `[psor]` features, or `[obj]` ones on a verb."""
+
+    def __init__(self) -> None:
+        program = shutil.which("hspell")
+        if program is None:
+            raise HfMrlError("hspell is not on PATH; on Debian and Ubuntu, run `apt install hspell`")
+        self._program = program
+
+    def analyse(self, tokens: Sequence[str]) -> list[list[Candidate]]:
+        spelt = [token.translate(_ASCII_QUOTES) for token in tokens]
+        words = [word for word in dict.fromkeys(spelt) if _ONE_WORD.fullmatch(word) and _MARKER not in word]
+        found = {
+            word: list(dict.fromkeys(_candidates(word, report)))
+            for word, report in zip(words, self._reports(words), strict=True)
+        }
+        return [found.get(word, []) for word in spelt]
+
+    def _reports(self, words: Sequence[str]) -> list[str]:
+        text = "".join(f"{word} {_MARKER}\n" for word in words)
+        # -H allows the interrogative ה.
+        run = subprocess.run([self._program, "-l", "-H"], input=text, capture_output=True, encoding=_ENCODING)
+        reports = run.stdout.split(_MARKER_LINE)[:-1]
+        if run.returncode or len(reports) != len(words):
+            raise HfMrlError(f"`hspell -l` failed: {run.stderr.strip() or 'its output is incomplete'}")
+        return reports
+
+
+def _candidates(word: str, report: str) -> Iterator[Candidate]:
+    """Read headings (`kind: prefix+base`), each followed by indented readings (`lemma(codes)`)."""
+    prefix = base = ""
+    for line in report.splitlines():
+        if line.startswith("\t"):
+            lemma, _, codes = line.strip().removesuffix(")").partition("(")
+            yield _candidate(prefix, base, lemma, codes)
+        elif line.startswith("גימטריה"):
+            yield (Morpheme(word, word, "NUM", ""),)
+        else:
+            prefix, _, base = line.partition(": ")[2].rpartition("+")
+            if not base:
+                yield _particles(prefix)
+
+
+def _candidate(prefix: str, base: str, lemma: str, codes: str) -> Candidate:
+    upos, feats = _labels(codes)
+    if "VerbForm=Inf" in feats and prefix.endswith("ל"):
+        prefix, base = prefix[:-1], f"ל{base}"
+    if lemma == _NO_LEMMA and (upos in ("X", "PROPN") or base != _NO_LEMMA):
+        lemma = base
+    return (*_particles(prefix), Morpheme(base, lemma, upos, feats))
+
+
+@cache
+def _particles(prefix: str) -> Candidate:
+    forms = _PARTICLE.findall(prefix)
+    return tuple(Morpheme(form, form, _PARTICLE_TAGS.get(form, "SCONJ"), "") for form in forms)
+
+
+@cache
+def _labels(codes: str) -> tuple[str, str]:
+    own, _, suffix = (part.split(",") for part in codes.partition("כינוי/"))
+    upos = "PROPN" if "פרטי" in own else _TAGS.get(own[0], "X")
+    values: dict[str, list[str]] = {}
+    for layer, part in (("", own), ("[obj]" if upos == "VERB" else "[psor]", suffix)):
+        for name, value in filter(None, map(_FEATURES.get, part)):
+            values.setdefault(name + layer, []).append(value)
+    return upos, "|".join(f"{name}={','.join(sorted(values[name]))}" for name in sorted(values))
