@@ -12,6 +12,8 @@ _MODULE_OF = {
     "Sentence": "documents",
     "Token": "documents",
     "Word": "documents",
+    "read_conllu": "formats.conllu",
+    "write_conllu": "formats.conllu",
 }
 __all__ = list(_MODULE_OF)
 

@@ -1,7 +1,17 @@
 """Documents, sentences, tokens and words. Offsets are code points of the document's text."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
+
+# A blank line, which ends a paragraph. The match stops where that line does.
+PARAGRAPH_BREAK = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*(?>\r\n|\r|\n)|\u2029")
+
+
+def parse_pairs(column: str | None) -> dict[str, str]:
+    """A FEATS or MISC column as a dict."""
+    return dict(item.partition("=")[::2] for item in column.split("|")) if column else {}
 
 
 @dataclass(slots=True)
@@ -22,6 +32,10 @@ class Word:
     deps: str | None = None
     misc: str | None = None
 
+    @property
+    def features(self) -> dict[str, str]:
+        return parse_pairs(self.feats)
+
 
 @dataclass(slots=True)
 class Alternative:
@@ -33,7 +47,11 @@ class Alternative:
 
 @dataclass(slots=True)
 class Token:
-    """A written token, which its words tile in order."""
+    """A written token, which its words tile in order.
+
+    `misc` and `range_columns` (LEMMA to DEPS, where they say anything) belong to a CoNLL-U range line.
+    An unsplit token has no such line: its MISC is its word's.
+    """
 
     text: str
     start: int
@@ -42,28 +60,72 @@ class Token:
     score: float | None = None
     alternatives: list[Alternative] | None = None
     misc: str | None = None
+    range_columns: list[str] | None = None
+
+    @property
+    def is_multiword(self) -> bool:
+        return len(self.words) > 1 or self.range_columns is not None
+
+    @property
+    def surface_misc(self) -> str | None:
+        """The MISC of the line that holds the token's own form, and so its spacing."""
+        return self.misc if self.is_multiword else self.words[0].misc
+
+
+@dataclass(slots=True)
+class EmptyNode:
+    """An elided word of an enhanced tree, with an id such as "8.1"."""
+
+    id: str
+    word: Word
 
 
 @dataclass(slots=True)
 class Sentence:
+    """`comments` holds the "#" lines of a sentence from CoNLL-U, and is None for one from raw text."""
+
     id: str | None
     start: int
     end: int
     tokens: list[Token]
     comments: list[str] | None = None
+    empty_nodes: list[EmptyNode] | None = None
 
     @property
     def words(self) -> list[Word]:
         return [word for token in self.tokens for word in token.words]
 
+    def comment(self, key: str) -> str | None:
+        """The value of `# key = value`: empty for a bare `# key`, and None if there is no such line."""
+        for line in self.comments or ():
+            if key in line:
+                name, _, value = line[1:].partition("=")
+                if name.strip() == key:
+                    return value.strip()
+        return None
+
+    def shift(self, distance: int) -> None:
+        """Move every offset, in place."""
+        spans: list[Sentence | Token | Word] = [self, *self.tokens, *self.words]
+        spans += [node.word for node in self.empty_nodes or ()]
+        for token in self.tokens:
+            for alternative in token.alternatives or ():
+                spans += alternative.words
+        for span in spans:
+            span.start += distance
+            span.end += distance
+
 
 @dataclass(slots=True)
 class Document:
+    """A text and its analysis. `model` says what made it, and `meta` holds the caller's other fields."""
+
     id: str | int | None
     text: str
     sentences: list[Sentence]
     model: str | None = None
     meta: dict[str, Any] | None = None
+    language: str | None = None
 
     @property
     def tokens(self) -> list[Token]:
@@ -72,3 +134,61 @@ class Document:
     @property
     def words(self) -> list[Word]:
         return [word for sentence in self.sentences for word in sentence.words]
+
+    @property
+    def paragraphs(self) -> list[list[Sentence]]:
+        """The sentences, grouped by the blank lines between them."""
+        paragraphs: list[list[Sentence]] = []
+        for sentence in self.sentences:
+            if not paragraphs or PARAGRAPH_BREAK.search(self.text, paragraphs[-1][-1].end, sentence.start):
+                paragraphs.append([])
+            paragraphs[-1].append(sentence)
+        return paragraphs
+
+    # The formats are built on these classes, so the methods that call them import them late.
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain lists and dicts, ready for JSON. Optional fields appear only when set."""
+        from hf_mrl.formats.dicts import document_to_dict
+
+        return document_to_dict(self)
+
+    @staticmethod
+    def from_dict(fields: Mapping[str, Any]) -> "Document":
+        """The inverse of `to_dict`. Unknown keys are ignored."""
+        from hf_mrl.formats.dicts import document_from_dict
+
+        return document_from_dict(fields)
+
+    def to_conllu(self, *, placeholder_tree: bool = False) -> str:
+        from hf_mrl.formats.conllu_writer import format_conllu
+
+        return "".join(format_conllu([Part(self)], placeholder_tree=placeholder_tree))
+
+
+@dataclass(slots=True)
+class Part:
+    """Whole sentences of a document that is still being read, so that its size does not matter.
+
+    `document` stands on its own: its offsets count from the part's text, which starts at `offset` in the
+    whole. The texts of the parts, from the first to the last, add up to the whole. A part may be empty.
+    """
+
+    document: Document
+    offset: int = 0
+    first: bool = True
+    last: bool = True
+
+
+def join_parts(parts: Iterable[Part]) -> Iterator[Document]:
+    """The whole documents, which take over the sentences of their parts."""
+    pending: list[Document] = []
+    for part in parts:
+        if part.offset:
+            for sentence in part.document.sentences:
+                sentence.shift(part.offset)
+        pending.append(part.document)
+        if part.last:
+            text = "".join(piece.text for piece in pending)
+            yield replace(pending[0], text=text, sentences=[s for piece in pending for s in piece.sentences])
+            pending = []

@@ -1,1 +1,62 @@
-"""The `hf-mrl` command."""
+"""The `hf-mrl` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from importlib import import_module
+
+from hf_mrl import __version__
+from hf_mrl.errors import HfMrlError
+
+# name: (module of this package, summary). Only the module of the command that runs is imported.
+COMMANDS: dict[str, tuple[str, str]] = {
+    "analyze": ("analyze", "split text into sentences, tokens and words, with lemmas, tags and features"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and give its exit status."""
+    _use_utf8()
+    _unwind_when_terminated()
+    try:
+        return _run(list(sys.argv[1:] if argv is None else argv))
+    except BrokenPipeError:
+        # The reader has what it wanted. Python flushes once more at exit, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (HfMrlError, OSError) as error:
+        print(f"hf-mrl: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+
+
+def _run(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="hf-mrl", description="Analyse morphologically rich languages.")
+    parser.add_argument("--version", action="version", version=f"hf-mrl {__version__}")
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (module_name, summary) in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if argv[:1] == [name]:
+            command = import_module(f"{__name__}.{module_name}")
+            command.add_arguments(subparser)
+    args = parser.parse_args(argv)
+    status = command.run(args)
+    sys.stdout.flush()
+    return status or 0
+
+
+def _use_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def _unwind_when_terminated() -> None:
+    """Make `kill` an exit like any other, which removes a half-written output file."""
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
