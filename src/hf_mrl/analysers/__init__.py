@@ -2,9 +2,9 @@
 
 from hf_mrl.analysers.hspell import Hspell
 from hf_mrl.analysers.lexicon import Lexicon
-from hf_mrl.analysers.protocol import Analyser, Candidate, Morpheme
+from hf_mrl.analysers.protocol import Analyser
 
-__all__ = ["Analyser", "Candidate", "Hspell", "Lexicon", "Morpheme", "open_analyser"]
+__all__ = ["Analyser", "Hspell", "Lexicon", "open_analyser"]
 
 
 def open_analyser(spec: str) -> Analyser:

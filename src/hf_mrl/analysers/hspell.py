@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from hf_mrl.analysers.protocol import Candidate, Morpheme
 from hf_mrl.errors import HfMrlError
+from hf_mrl.lattices.lattice import Morpheme, Path
 
 _ENCODING = "iso-8859-8"
 _ASCII_QUOTES = str.maketrans("׳״", "'\"")
@@ -46,7 +46,7 @@ class Hspell:
             raise HfMrlError("hspell is not on PATH; on Debian and Ubuntu, run `apt install hspell`")
         self._program = program
 
-    def analyse(self, tokens: Sequence[str]) -> list[list[Candidate]]:
+    def analyse(self, tokens: Sequence[str]) -> list[list[Path]]:
         spelt = [token.translate(_ASCII_QUOTES) for token in tokens]
         words = [word for word in dict.fromkeys(spelt) if _ONE_WORD.fullmatch(word) and _MARKER not in word]
         found = {
@@ -65,7 +65,7 @@ class Hspell:
         return reports
 
 
-def _candidates(word: str, report: str) -> Iterator[Candidate]:
+def _candidates(word: str, report: str) -> Iterator[Path]:
     """Read headings (`kind: prefix+base`), each followed by indented readings (`lemma(codes)`)."""
     prefix = base = ""
     for line in report.splitlines():
@@ -73,26 +73,26 @@ def _candidates(word: str, report: str) -> Iterator[Candidate]:
             lemma, _, codes = line.strip().removesuffix(")").partition("(")
             yield _candidate(prefix, base, lemma, codes)
         elif line.startswith("גימטריה"):
-            yield (Morpheme(word, word, "NUM", ""),)
+            yield (Morpheme(word, word, "NUM"),)
         else:
             prefix, _, base = line.partition(": ")[2].rpartition("+")
             if not base:
                 yield _particles(prefix)
 
 
-def _candidate(prefix: str, base: str, lemma: str, codes: str) -> Candidate:
+def _candidate(prefix: str, base: str, lemma: str, codes: str) -> Path:
     upos, feats = _labels(codes)
     if "VerbForm=Inf" in feats and prefix.endswith("ל"):
         prefix, base = prefix[:-1], f"ל{base}"
     if lemma == _NO_LEMMA and (upos in ("X", "PROPN") or base != _NO_LEMMA):
         lemma = base
-    return (*_particles(prefix), Morpheme(base, lemma, upos, feats))
+    return (*_particles(prefix), Morpheme(base, lemma, upos, None, feats))
 
 
 @cache
-def _particles(prefix: str) -> Candidate:
+def _particles(prefix: str) -> Path:
     forms = _PARTICLE.findall(prefix)
-    return tuple(Morpheme(form, form, _PARTICLE_TAGS.get(form, "SCONJ"), "") for form in forms)
+    return tuple(Morpheme(form, form, _PARTICLE_TAGS.get(form, "SCONJ")) for form in forms)
 
 
 @cache

@@ -1,13 +1,12 @@
 """An analyser that looks tokens up in a CoNLL-UL lexicon."""
 
-import bz2
 from collections.abc import Iterator, Mapping, Sequence
-from os import PathLike
 from sys import intern
 from typing import Self
 
-from hf_mrl.analysers.protocol import Candidate, Morpheme
 from hf_mrl.errors import FileError
+from hf_mrl.formats.textfile import PathLike, read_lines
+from hf_mrl.lattices.lattice import Morpheme, Path
 
 _TURKISH_CAPITALS = str.maketrans("İI", "iı")
 
@@ -20,33 +19,33 @@ def spellings(token: str) -> list[str]:
 class Lexicon:
     """A token gets its own entries and those of its lower-case spellings."""
 
-    def __init__(self, entries: Mapping[str, Sequence[Candidate]]) -> None:
+    def __init__(self, entries: Mapping[str, Sequence[Path]]) -> None:
         self._entries = entries
 
     @classmethod
-    def from_file(cls, path: str | PathLike[str]) -> Self:
-        entries: dict[str, list[Candidate]] = {}
+    def from_file(cls, path: PathLike) -> Self:
+        entries: dict[str, list[Path]] = {}
         for token, candidate in _read_entries(path):
             entries.setdefault(token, []).append(candidate)
         if not entries:
             raise FileError(path, None, "the lexicon has no entries")
         return cls(entries)
 
-    def analyse(self, tokens: Sequence[str]) -> list[list[Candidate]]:
+    def analyse(self, tokens: Sequence[str]) -> list[list[Path]]:
         return [self._look_up(token) for token in tokens]
 
-    def _look_up(self, token: str) -> list[Candidate]:
+    def _look_up(self, token: str) -> list[Path]:
         return list(dict.fromkeys(c for key in spellings(token) for c in self._entries.get(key, ())))
 
 
-def _read_entries(path: str | PathLike[str]) -> Iterator[tuple[str, Candidate]]:
+def _read_entries(path: PathLike) -> Iterator[tuple[str, Path]]:
     """An entry is one edge, or a span line (`0-2 token`) and the edges that lead to its last node."""
     token, last_node, words = "", None, list[Morpheme]()
     number = 0
-    for number, line in enumerate((bz2.open if str(path).endswith("bz2") else open)(path, "rt"), 1):
+    for number, line in read_lines(path):
         if not line.strip() or line.startswith("#"):
             continue
-        columns = line.rstrip("\r\n").split("\t")
+        columns = line.strip().split("\t")
         if "-" in columns[0] and len(columns) > 1 and last_node is None:
             token, last_node = columns[1], columns[0].partition("-")[2]
             continue
@@ -63,5 +62,5 @@ def _read_entries(path: str | PathLike[str]) -> Iterator[tuple[str, Candidate]]:
 def _morpheme(columns: Sequence[str]) -> Morpheme:
     # UDLexicons leave XPOS out of the words of a split token.
     feats = columns[5] if len(columns) == 7 and columns[6] == "_" and "=" in columns[5] else columns[6]
-    lemma, feats = ("" if value == "_" else intern(value) for value in (columns[3], feats))
-    return Morpheme(columns[2], lemma, intern(columns[4]), feats)
+    lemma = None if columns[3] == "_" else intern(columns[3])
+    return Morpheme(columns[2], lemma, intern(columns[4]), None, "" if feats == "_" else intern(feats))

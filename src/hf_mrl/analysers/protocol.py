@@ -1,21 +1,11 @@
 """What every morphological analyser gives."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-
-class Morpheme(NamedTuple):
-    """One word of an analysis. An unknown lemma, and no features, are empty strings."""
-
-    form: str
-    lemma: str
-    upos: str
-    feats: str
-
-
-Candidate = tuple[Morpheme, ...]
+from hf_mrl.lattices.lattice import Path
 
 
 class Analyser(Protocol):
-    def analyse(self, tokens: Sequence[str]) -> list[list[Candidate]]:
+    def analyse(self, tokens: Sequence[str]) -> list[list[Path]]:
         """The distinct candidate analyses of each normalised token; none for a token it does not know."""
