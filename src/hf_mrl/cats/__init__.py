@@ -1,0 +1,1 @@
+"""The torch-free half of CATS: text to arrays, and scores to words."""

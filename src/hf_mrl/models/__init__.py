@@ -1,0 +1,1 @@
+"""The torch models. Each maps tensors to scores and a loss."""

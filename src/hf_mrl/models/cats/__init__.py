@@ -1,0 +1,1 @@
+"""CATS, the character-and-token segmenter, with its word heads."""

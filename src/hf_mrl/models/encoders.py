@@ -1,0 +1,106 @@
+"""The character and context encoders that every architecture shares."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel
+
+from hf_mrl.inputs.characters import KINDS, UNKNOWN
+from hf_mrl.models.layers import BoundedLinear, Convolutions, Dropout, Embedding
+
+_FARTHEST_POSITION = 11
+_CHARACTER_DROPOUT = 0.02
+# A rare string gets few updates, so each must count for more.
+_STRING_GAIN = 3.0
+
+
+class CharacterEncoder(nn.Module):
+    """Reads each distinct token once, out of context. Its inputs are `CharacterVocabulary.encode`'s."""
+
+    def __init__(
+        self,
+        *,
+        characters: int,
+        strings: int,
+        string_size: int,
+        size: int,
+        dilations: list[int],
+        token_size: int,
+        dropout: float,
+        hint_buckets: int = 0,
+    ) -> None:
+        super().__init__()
+        self.characters = Embedding(characters, size)
+        self.strings = Embedding(strings, string_size, deviation=0.01)
+        self.shapes = Embedding(len(KINDS) * (_FARTHEST_POSITION + 1), size, deviation=0.1)
+        self.endings = Embedding(_FARTHEST_POSITION + 1, size, deviation=0.1)
+        self.hints = Embedding(hint_buckets, size, deviation=0.01) if hint_buckets else None
+        self.read_strings = BoundedLinear(2 * string_size, size)
+        self.convolutions = Convolutions(size, dilations, dropout=dropout / 2)
+        self.summarize = BoundedLinear(3 * size, token_size)
+        self.dropout = Dropout(dropout)
+
+    def forward(
+        self,
+        characters: Tensor,
+        kinds: Tensor,
+        strings: Tensor,
+        probes: Tensor,
+        before: Tensor,
+        after: Tensor,
+        hints: Tensor | None = None,
+        rarities: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        """States, (characters, size), and vectors, (tokens, token_size).
+
+        `rarities`, (characters, 2), is the chance that training hides each string.
+        """
+        if self.training:
+            characters, strings = _hide(characters, strings, before, rarities)
+        # Position and kind share a table, so that a capital can mean something else at the start.
+        shapes = before.clamp(max=_FARTHEST_POSITION) * len(KINDS) + kinds
+        states = self.characters(characters) + self.shapes(shapes)
+        states = states + self.endings(after.clamp(max=_FARTHEST_POSITION))
+        states = states + self.read_strings(self.dropout(self.strings(strings).flatten(1) * _STRING_GAIN))
+        if self.hints is not None and hints is not None:
+            states = states.index_add(0, hints[:, 0], self.dropout(self.hints(hints[:, 1])))
+        states = self.convolutions(states, before, after)
+        probed = nn.functional.embedding(probes, states)
+        summary = torch.cat([probed[:, 0], probed[:, -1], probed.amax(dim=1)], dim=1)
+        return states, self.summarize(self.dropout(summary))
+
+
+def _hide(characters: Tensor, strings: Tensor, before: Tensor, rarities: Tensor | None) -> tuple[Tensor, Tensor]:
+    """Make some of the training text look unseen."""
+    draws = torch.rand(2, len(characters), device=characters.device)
+    characters = characters.masked_fill(draws[0] < _CHARACTER_DROPOUT, UNKNOWN)
+    if rarities is not None:
+        # One draw a token: a new word's rare strings are all unknown together.
+        firsts = torch.arange(len(before), device=before.device) - before
+        strings = strings.masked_fill(draws[1, firsts, None] < rarities, UNKNOWN)
+    return characters, strings
+
+
+class PretrainedContext(nn.Module):
+    """A transformer's word pieces, averaged over each token. Its inputs are `Subwords.encode`'s."""
+
+    def __init__(self, config: dict[str, Any], *, size: int, frozen: bool, dropout: float) -> None:
+        super().__init__()
+        self.transformer = AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32)
+        if getattr(self.transformer, "pooler", None) is not None:
+            self.transformer.pooler = None
+        self.frozen = frozen
+        self.project = nn.Linear(self.transformer.config.hidden_size, size)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, piece_ids: Tensor, piece_owners: Tensor, tokens: int) -> Tensor:
+        """(tokens, size)."""
+        self.transformer.train(self.training and not self.frozen)
+        with torch.set_grad_enabled(torch.is_grad_enabled() and not self.frozen):
+            pieces = self.transformer(input_ids=piece_ids, attention_mask=piece_owners > -2)[0].flatten(0, 1)
+        # Row 0 collects the pieces that belong to no token.
+        rows = (piece_owners.flatten() + 1).clamp(min=0)
+        sums = pieces.new_zeros(tokens + 1, pieces.shape[1]).index_add(0, rows, pieces)
+        counts = pieces.new_zeros(tokens + 1).index_add(0, rows, pieces.new_ones(len(rows)))
+        return self.project(self.dropout((sums / counts.clamp(min=1)[:, None])[1:]))

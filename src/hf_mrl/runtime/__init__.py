@@ -1,0 +1,1 @@
+"""The adapters that run a model for the one prediction function."""
