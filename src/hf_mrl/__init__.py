@@ -7,13 +7,16 @@ __version__ = "0.1.0"
 
 # Names resolve on first use, so that `import hf_mrl` loads neither torch nor transformers.
 _MODULE_OF = {
+    "Analyzer": "analyzer",
     "Document": "documents",
     "HfMrlError": "errors",
     "Sentence": "documents",
     "Token": "documents",
     "Word": "documents",
     "read_conllu": "formats.conllu",
+    "read_lattices": "lattices",
     "write_conllu": "formats.conllu",
+    "write_lattices": "lattices",
 }
 __all__ = list(_MODULE_OF)
 
