@@ -22,7 +22,9 @@ ASCII_OF = {
     **{"٫": ".", "٬": ",", "٪": "%"},
 }
 
-# Two apostrophes stand for a quotation mark. The bound keeps Unicode's mark reordering linear.
+# A character with its marks, which a stray space may part from it; or two apostrophes, which stand for a
+# quotation mark. The bound keeps Unicode's reordering of marks linear.
 clusters = regex.compile(
-    rf"(?s)[{APOSTROPHES}]{{2}}|.[\p{{M}}{INVISIBLE}{TATWEEL}\u1160-\u11ff\uff9e\uff9f]{{0,30}}"
+    rf"(?s)[{APOSTROPHES}]{{2}}|^(?:[\p{{M}}{INVISIBLE}]\s?){{1,30}}"
+    rf"|.(?:\s?[\p{{M}}{INVISIBLE}]|[{TATWEEL}\u1160-\u11ff\uff9e\uff9f]){{0,30}}"
 ).findall

@@ -12,6 +12,11 @@ DOTLESS_I = frozenset({"az", "crh", "gag", "ota", "qtd", "tr"})
 POINTS_ARE_SPELLING = frozenset({"hbo", "yi"})
 # Elsewhere a zero-width joiner after an Arabic or Indic letter is spelling, as in Persian.
 WITHOUT_JOINERS = frozenset({"ar", "he", "tr"})
+DOTTED_ORDINALS = frozenset({"tr"})
+# Their treebanks' sentences are often paragraphs, so they teach nothing about where sentences end.
+PARAGRAPH_TREEBANKS = frozenset({"ar"})
+# After a year and its era, as in "1990 م.", these carry the sentence on.
+CONTINUATIONS = frozenset({"إلى", "الى", "حتى", "في", "من", "على", "أو", "-", "—", "/", ")", "،", ","})
 
 _UD_FILE_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+-ud-")
 # A language, letters that give it away, and their least share of the text. The first match wins.
@@ -39,3 +44,14 @@ def guess_language(tokens: Iterable[str], *, path: str | PathLike[str] | None = 
         if len(re.findall(letters, text)) > share * len(text):
             return language
     return None
+
+
+_HEBREW_PREFIXES = re.compile("ו?(?:ש|כש|לכש|מש)?(?:[בלמ]?כ|[בלמ]|[כמ]?ה|כ[בל])?")
+
+
+def is_hebrew(word: str) -> bool:
+    return "א" <= word[-1:] <= "ת"
+
+
+def is_hebrew_prefix(word: str) -> bool:
+    return bool(word and _HEBREW_PREFIXES.fullmatch(word))

@@ -18,7 +18,7 @@ _INVISIBLE_BUT_JOINERS = re.compile(f"(?![\u200c\u200d]){_INVISIBLE.pattern}")
 # A hamza or madda that composed with nothing, the dot that `"İ".lower()` leaves, and Russian stress.
 _LEFT_OVER = re.compile("[\u0653-\u0655]|(?<=i)\u0307|(?<=[а-яА-Я])\u0301")
 # Whatever is not an everyday Latin, Cyrillic, Hebrew or Arabic character, or ASCII.
-_UNUSUAL = re.compile("[^ -&(-_a-~À-ſА-яא-תء-غف-ي،؛؟']|''")
+_UNUSUAL = re.compile("[^ -_a-~À-ſА-яא-תء-غف-ي،؛؟]|''")
 
 
 class Piece(NamedTuple):
@@ -83,7 +83,7 @@ class Normalizer:
 @lru_cache(maxsize=8192)
 def _read(cluster: str, language: str | None) -> tuple[str, tuple[Piece, ...]]:
     """Normalise a character with the marks that follow it."""
-    if len(cluster) == 2 and cluster[1] in characters.APOSTROPHES:
+    if cluster[-1] in characters.APOSTROPHES and len(cluster) == 2:
         return '"', (Piece(0, cluster),)
     spelling = _spell(cluster, language)
     pieces, start = [], 0
@@ -95,7 +95,7 @@ def _read(cluster: str, language: str | None) -> tuple[str, tuple[Piece, ...]]:
 
 def _spell(cluster: str, language: str | None) -> str:
     keeps_joiners = language not in WITHOUT_JOINERS and "\u0600" <= cluster[0] < "\u0e00"
-    text = "".join(map(_expand, cluster))
+    text = "".join(map(_expand, "".join(cluster.split()) or cluster))
     text = (_INVISIBLE_BUT_JOINERS if keeps_joiners else _INVISIBLE).sub("", text)
     if language in POINTS_ARE_SPELLING:
         return unicodedata.normalize("NFC", text)

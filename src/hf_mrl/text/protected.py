@@ -2,23 +2,31 @@
 
 import regex
 
-_DOMAINS = (
-    "com|org|net|edu|gov|mil|int|info|biz|io|ai|app|dev|co|me|tv|ly|eu|uk|us|fr|ru|cn|jp|il|tr|sa|eg|ae|qa|ir"
-)
-_NAME = r"[a-zA-Z0-9][a-zA-Z0-9-]{0,62}+"
-# Every repeat that can fail is bounded, so a search takes linear time.
-URL = (
-    r"(?:(?:[a-zA-Z]{2,8}://|(?i:www)\.(?=\w)|mailto:)"
-    rf"|(?:{_NAME}\.){{1,5}}(?:{_DOMAINS})(?![\w-]|\.[a-z])(?::\d{{2,5}})?(?:(?=[/?#]\S)|(?P<bare>/?)))"
-)
-ADDRESS = rf"[a-zA-Z0-9_][a-zA-Z0-9_.+-]{{0,63}}+@{_NAME}(?:\.{_NAME}){{1,5}}"
-TAG = r"[#@]\d{0,8}+[\p{L}_]"
+from hf_mrl.text.characters import APOSTROPHES, INVISIBLE, QUOTES
 
-_PROTECTED = regex.compile(
-    rf"{URL}|{ADDRESS}|{TAG}|[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}]|[\d#*]\u20e3"
+_DOMAINS = (
+    "com|org|net|edu|gov|mil|int|info|biz|io|ai|app|dev|co|me|tv|ly|gl|fm|xyz|eu|uk|us|ca|au|ch|nl|fr|ru|cn|jp"
+    "|il|tr|sa|eg|ae|qa|jo|lb|ma|ps|ir|(?:de|be|in|it|es|to)(?=/)"
 )
+_NAME = "[a-zA-Z0-9][a-zA-Z0-9-]{0,62}+"
+_HOST = rf"(?:{_NAME}\.){{1,5}}(?:{_DOMAINS}|COM|ORG|NET)(?![a-zA-Z0-9]|\.[a-z])(?::\d{{2,5}})?"
+_PAUSE = rf".,;:!?،؛؟…*{APOSTROPHES}{INVISIBLE}"
+# Punctuation belongs to a URL only where more of the URL follows, and brackets only in pairs.
+_TAIL = (
+    rf"(?:[{_PAUSE}]{{0,8}}+(?:[^\s()\[\]<>{_PAUSE}{QUOTES}。，\p{{Extended_Pictographic}}]++"
+    r"|\([^\s()]{0,200}+\)|\[\w{0,40}+\]))*+"
+)
+_URL = rf"(?:[a-zA-Z]{{2,8}}://|(?:www|WWW)\.(?=\w)|mailto:|{_HOST}(?=[/?#][\w?#@~])){_TAIL}|{_HOST}/?"
+_ADDRESS = rf"[a-zA-Z0-9_][a-zA-Z0-9_.+-]{{0,63}}+@{_NAME}(?:\.{_NAME}){{1,5}}"
+_TAG = rf"(?<![a-zA-Z0-9])[#@]\d{{0,8}}+[\p{{L}}_](?:[\w{INVISIBLE}]++|[{QUOTES}](?=[א-ת])|\.(?=[a-z]))*+"
+_SUFFIX = rf"(?:[{APOSTROPHES}]\p{{L}}[\p{{L}}\p{{M}}]*+)?"
+_PICTURE = r"\p{Extended_Pictographic}[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
+_EMOJI = rf"{_PICTURE}(?:\u200d{_PICTURE})*+|\p{{Regional_Indicator}}{{1,2}}|[0-9#*]\ufe0f?\u20e3"
+
+# Every repeat that can fail is bounded, so a search takes linear time.
+PROTECTED = regex.compile(rf"(?:{_ADDRESS}|{_URL}|{_TAG}){_SUFFIX}|{_EMOJI}")
 
 
 def is_protected(token: str) -> bool:
     """Whether a normalised token is a URL, an address, a hashtag, a mention or an emoji sequence."""
-    return not token.isalpha() and _PROTECTED.match(token) is not None
+    return not token.isalpha() and PROTECTED.match(token) is not None

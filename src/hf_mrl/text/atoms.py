@@ -1,0 +1,90 @@
+"""Atoms: the runs of letters, runs of digits and single signs between which a token may end."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from hf_mrl.text.characters import APOSTROPHES, DASHES, INVISIBLE
+from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.protected import PROTECTED, is_protected
+
+# An atom's kind is one of these, or else the sign itself.
+CASED, CASELESS, NUMBER, WHOLE, CURRENCY, MARKS, EDGE = "L", "W", "9", "U", "$", "M", ""
+LETTERS = frozenset({CASED, CASELESS})
+ALPHANUMERIC = LETTERS | {NUMBER}
+WORDS = ALPHANUMERIC | {WHOLE}
+
+_MARK = rf"\p{{M}}{INVISIBLE}"
+_LATIN = r"\p{Latin}\ufb00-\ufb06"
+_ATOM = regex.compile(
+    rf"(?s)(?:[{_LATIN}][{_LATIN}{_MARK}]*+|\d[\d{_MARK}]*+|[{APOSTROPHES}]{{2}}"
+    rf"|(?<=\p{{L}})\.[{APOSTROPHES}](?=\p{{Ll}})|^[:;]-?[()DP]$"
+    rf"|(?:[^\P{{L}}{_LATIN}ʹʺʼ]++[{_MARK}]*+)++|.)[{_MARK}]*+"
+)
+_MAY_BE_PROTECTED = regex.compile(r"[#@\u20e3\p{So}\p{Extended_Pictographic}]|[.:][\w/]")
+leading_marks = regex.compile(f"[{_MARK}]*+").match
+is_plain_word = regex.compile(rf"[^\P{{L}}ʹʺʼ][\p{{L}}{_MARK}]*+").fullmatch
+_LONGEST_KEY = 24
+
+
+class Atom(NamedTuple):
+    """What the splitter knows of an atom or a token, whichever way it was written."""
+
+    key: str
+    kind: str
+    shape: str
+
+
+NOTHING = Atom("", EDGE, EDGE)
+
+
+def atom_spans(chunk: str) -> Iterator[tuple[int, int]]:
+    """Tile a string without whitespace. Marks go with the atom before them, and leading ones with the first."""
+    start, position = 0, leading_marks(chunk).end()
+    may_be_protected = _MAY_BE_PROTECTED.search(chunk)
+    while position < len(chunk):
+        whole = may_be_protected and PROTECTED.match(chunk, position)
+        position = (leading_marks(chunk, whole.end()) if whole else _ATOM.match(chunk, position)).end()
+        yield start, position
+        start = position
+    if not start:
+        yield 0, len(chunk)
+
+
+def describe(text: str, normalizer: Normalizer) -> Atom:
+    return _describe(text[:200], normalizer.language)
+
+
+@lru_cache(maxsize=1 << 15)
+def _describe(text: str, language: str | None) -> Atom:
+    normalizer = Normalizer(language)
+    plain = normalizer.normalize(text)
+    key = normalizer.lower(plain[:_LONGEST_KEY])
+    if is_protected(plain):
+        return Atom(WHOLE, WHOLE, WHOLE)
+    if plain[0].isdecimal():
+        return Atom(key, NUMBER, "9" * min(len(plain), 5) if plain.isdecimal() else "9x")
+    if plain[0].isalpha() and plain[0] != "ـ":
+        kind = CASED if plain[0].isupper() or plain[0].islower() else CASELESS
+        return Atom(key, kind, _word_shape(plain) if kind == CASED else "w" * min(len(plain), 3))
+    kind = _sign_kind(text, key)
+    return Atom(key, kind, kind)
+
+
+def _word_shape(word: str) -> str:
+    if len(word) == 1:
+        return "A" if word.isupper() else "a"
+    return "AA" if word.isupper() else "Aa" if word[0].isupper() else "aa"
+
+
+def _sign_kind(text: str, key: str) -> str:
+    if key == "-" and any(dash in text for dash in DASHES):
+        return "—"
+    if unicodedata.category(key[0]) == "Sc":
+        return CURRENCY
+    if leading_marks(key).end() == len(key):
+        return MARKS
+    return key[:3]

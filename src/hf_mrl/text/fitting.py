@@ -1,0 +1,183 @@
+"""Learning a splitter's habits: put its questions to the treebank's text, and fit the answers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from hf_mrl.documents import Sentence
+from hf_mrl.text.atoms import WORDS, describe
+from hf_mrl.text.habits import Habits
+from hf_mrl.text.junctions import junction_questions
+from hf_mrl.text.languages import PARAGRAPH_TREEBANKS
+from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.questions import Question
+from hf_mrl.text.regression import fit_weights
+from hf_mrl.text.stops import STOPS, Ask, Paragraph, StopFinder
+from hf_mrl.text.tokenizer import Tokenizer
+from hf_mrl.text.unspaced import LONGEST_WORD, is_letter, letter_questions
+
+Example = tuple[Question, bool]
+
+_LEAST_COUNT = 3  # Anything rarer is taken for a typing error.
+_UNSPACED_SHARE = 0.05
+_BARE_END_SHARE = 0.03
+_MOST_LETTER_EXAMPLES = 300_000
+_FOLDS = 10
+
+
+@dataclass(slots=True)
+class _Gold:
+    """A paragraph of the treebank. Offsets count from its start."""
+
+    text: str = ""
+    tokens: list[str] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)
+    ends: set[int] = field(default_factory=set)
+    sentence_ends: set[int] = field(default_factory=set)
+
+
+def learn_habits(sentences: Sequence[Sentence], normalizer: Normalizer) -> Habits:
+    """Each stage learns from the tokens that the stages before it really give."""
+    paragraphs = [_lay_out(group) for group in _paragraphs(sentences)]
+    habits = Habits(junctions=fit_weights(_junction_examples(paragraphs, normalizer)))
+    _learn_letters(habits, paragraphs, normalizer)
+    _learn_spaces(habits, paragraphs, normalizer)
+    if normalizer.language not in PARAGRAPH_TREEBANKS:
+        _list_stops(habits, sentences, normalizer)
+    _learn_stops(habits, paragraphs, normalizer)
+    return habits
+
+
+def _paragraphs(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
+    groups: list[list[Sentence]] = []
+    for sentence in sentences:
+        if not sentence.tokens:
+            continue
+        opens = any(re.match(r"#\s*new(par|doc)", line) for line in sentence.comments or ())
+        if opens or not groups:
+            groups.append([])
+        groups[-1].append(sentence)
+    return groups
+
+
+def _lay_out(sentences: list[Sentence]) -> _Gold:
+    gold, parts, length, previous_end = _Gold(), [], 0, None
+    for sentence in sentences:
+        for token in sentence.tokens:
+            gap = "" if previous_end in (None, token.start) else " "
+            parts += gap, token.text
+            gold.tokens.append(token.text)
+            gold.starts.append(length + len(gap))
+            length += len(gap) + len(token.text)
+            gold.ends.add(length)
+            previous_end = token.end
+        gold.sentence_ends.add(length)
+    gold.text = "".join(parts)
+    return gold
+
+
+def _junction_examples(paragraphs: list[_Gold], normalizer: Normalizer) -> Iterator[Example]:
+    for gold in paragraphs:
+        for chunk in re.finditer(r"\S+", gold.text):
+            if not chunk[0].isalpha():
+                for question in junction_questions(chunk[0], normalizer):
+                    yield question, chunk.start() + question.offset in gold.ends
+
+
+def _learn_letters(habits: Habits, paragraphs: list[_Gold], normalizer: Normalizer) -> None:
+    def plain(token: str) -> str:
+        return normalizer.lower(normalizer.normalize(token))
+
+    words = [plain(token) for gold in paragraphs for token in gold.tokens]
+    endings = Counter(
+        plain(token)
+        for gold in paragraphs
+        for token, start in zip(gold.tokens, gold.starts, strict=True)
+        if start and token[:1].isalpha() and is_letter(gold.text[start - 1])
+    )
+    if endings.total() > _UNSPACED_SHARE * len(words):
+        habits.endings = None
+        habits.lexicon = sorted({word for word in words if len(word) <= LONGEST_WORD})
+    else:
+        habits.endings = sorted(ending for ending, count in endings.items() if count >= _LEAST_COUNT)
+    if habits.endings != []:
+        habits.letters = fit_weights(_letter_examples(habits, paragraphs, normalizer, words))
+
+
+def _letter_examples(
+    habits: Habits, paragraphs: list[_Gold], normalizer: Normalizer, words: list[str]
+) -> Iterator[Example]:
+    """A stretch of text is asked about with the other stretches' words, as new text will have unseen ones."""
+    tokenizer = Tokenizer(normalizer, Habits(junctions=habits.junctions))
+    runs = [(gold, *run) for gold in paragraphs for run in zip(*tokenizer.tokenize(gold.text), strict=True)]
+    length, seen, lexicon = sum(len(token) for _, token, _ in runs), 0, frozenset(habits.lexicon)
+    edges = [len(words) * fold // _FOLDS for fold in range(_FOLDS + 1)]
+    lexicons = [lexicon.intersection(words[:left] + words[right:]) for left, right in pairwise(edges)]
+    for gold, token, start in runs:
+        known = lexicons[seen * _FOLDS // length]
+        for question in letter_questions(token, normalizer, lexicon=known, endings=habits.endings):
+            yield question, start + question.offset in gold.ends
+        seen += len(token)
+        if habits.endings is None and seen > _MOST_LETTER_EXAMPLES:
+            return
+
+
+def _learn_spaces(habits: Habits, paragraphs: list[_Gold], normalizer: Normalizer) -> None:
+    kinds = Counter(
+        f"{describe(left, normalizer).kind} {describe(right, normalizer).kind}"
+        for gold in paragraphs
+        for token in gold.tokens
+        for left, right in pairwise(token.split())
+    )
+    habits.spaced_kinds = sorted(pair for pair, count in kinds.items() if count >= _LEAST_COUNT)
+    if habits.spaced_kinds:
+        tokenizer = Tokenizer(normalizer, habits)
+        habits.spaces = fit_weights(
+            (question, question.offset - 1 in gold.ends)
+            for gold in paragraphs
+            for _, question in tokenizer.space_questions(gold.text, *tokenizer.tokenize(gold.text))
+        )
+
+
+def _list_stops(habits: Habits, sentences: Sequence[Sentence], normalizer: Normalizer) -> None:
+    """Look at the sentences that have no usual stop near their end, although the paragraph goes on."""
+    unstopped = [
+        describe(sentence.tokens[-1].text, normalizer)
+        for group in _paragraphs(sentences)
+        for sentence in group[:-1]
+        if not any(STOPS.intersection(token.text) for token in sentence.tokens[-2:])
+    ]
+    signs = Counter(atom.key[0] for atom in unstopped if atom.kind not in WORDS)
+    habits.stops = sorted(sign for sign, count in signs.items() if count >= _LEAST_COUNT)
+    habits.words_end_sentences = len(unstopped) - signs.total() > _BARE_END_SHARE * len(sentences)
+
+
+def _learn_stops(habits: Habits, paragraphs: list[_Gold], normalizer: Normalizer) -> None:
+    tokenizer, finder = Tokenizer(normalizer, habits), StopFinder(habits)
+    full_stops: list[Example] = []
+    sentence_ends: list[Example] = []
+    for gold in paragraphs:
+        paragraph = Paragraph(*tokenizer.tokenize(gold.text), normalizer)
+        stands_alone = _recorder(full_stops, gold.ends)
+        list(
+            finder.find(
+                paragraph,
+                stands_alone=stands_alone,
+                ends_sentence=_recorder(sentence_ends, gold.sentence_ends),
+            )
+        )
+    habits.full_stops = fit_weights(full_stops)
+    if normalizer.language not in PARAGRAPH_TREEBANKS:
+        habits.sentence_ends = fit_weights(sentence_ends)
+
+
+def _recorder(examples: list[Example], offsets: set[int]) -> Ask:
+    """Answer as the treebank does, and keep the question."""
+
+    def ask(question: Question) -> bool:
+        examples.append((question, question.offset in offsets))
+        return examples[-1][1]
+
+    return ask

@@ -1,0 +1,39 @@
+"""Sparse logistic regression that learns only where a treebank departs from the rules' answers."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from hf_mrl.text.questions import Question
+
+_STEPS = 200
+_STEP_SIZE = 0.6
+
+
+def fit_weights(
+    examples: Iterable[tuple[Question, bool]], *, l1: float = 0.3, l2: float = 0.05
+) -> dict[str, float]:
+    """Proximal Adagrad on the whole set, so the result is deterministic. Most weights end at zero."""
+    counts = Counter(
+        (question.prior, tuple(question.features), truth)
+        for question, truth in examples
+        if not question.is_settled
+    )
+    if all((prior > 0) == truth for prior, _, truth in counts):
+        return {}
+    ids: dict[str, int] = {}
+    columns = np.array([ids.setdefault(name, len(ids)) for _, features, _ in counts for name in features])
+    rows = np.repeat(np.arange(len(counts)), [len(features) for _, features, _ in counts])
+    priors, truths = np.array([(prior, truth) for prior, _, truth in counts]).T
+    repeats = np.array(list(counts.values()))
+    weights, squares = np.zeros(len(ids)), np.full(len(ids), 1e-2)
+    for _ in range(_STEPS):
+        odds = priors + np.bincount(rows, weights[columns], len(counts))
+        errors = repeats * ((1 + np.tanh(odds / 2)) / 2 - truths)
+        gradient = np.bincount(columns, errors[rows], len(ids)) + l2 * weights
+        squares = 0.98 * squares + gradient**2
+        rates = _STEP_SIZE / np.sqrt(squares + 1e-6)
+        weights -= rates * gradient
+        weights = np.sign(weights) * np.maximum(np.abs(weights) - rates * l1, 0)
+    return {name: weight for name, weight in zip(ids, weights.round(2).tolist(), strict=True) if weight}

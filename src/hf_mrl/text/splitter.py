@@ -1,0 +1,87 @@
+"""Raw text into sentences and tokens, by rules that a treebank adjusts."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
+from typing import Any, NamedTuple, Self
+
+from hf_mrl.documents import PARAGRAPH_BREAK, Sentence
+from hf_mrl.text.geresh import cut_closing_quotes, may_close_quotation
+from hf_mrl.text.habits import Habits
+from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.questions import Question
+from hf_mrl.text.stops import Ask, Paragraph, StopFinder
+from hf_mrl.text.tokenizer import Tokenizer, join_tokens
+
+
+class SplitSentence(NamedTuple):
+    """Each token is the text's own characters from its start."""
+
+    tokens: list[str]
+    starts: list[int]
+    opens_paragraph: bool
+
+
+class Splitter:
+    """Without `habits` it follows its rules alone. Threads may share one."""
+
+    def __init__(self, normalizer: Normalizer, habits: Habits | None = None) -> None:
+        self.normalizer = normalizer
+        self.habits = habits or Habits()
+        self.tokenizer = Tokenizer(normalizer, self.habits)
+        self._stops = StopFinder(self.habits)
+
+    @classmethod
+    def fit(cls, sentences: Iterable[Sentence], normalizer: Normalizer) -> Self:
+        """Learn from a treebank's sentences, in order. A gap between two tokens' offsets is a space."""
+        from hf_mrl.text.fitting import learn_habits
+
+        return cls(normalizer, learn_habits(list(sentences), normalizer))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"language": self.normalizer.language, "habits": asdict(self.habits)}
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        return cls(Normalizer(saved["language"]), Habits(**saved["habits"]))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.normalizer, self.habits)
+
+    def split(self, text: str) -> list[SplitSentence]:
+        """A blank line ends a paragraph, and any other line break is a space."""
+        sentences: list[SplitSentence] = []
+        start = 0
+        for end in (*(found.end() for found in PARAGRAPH_BREAK.finditer(text)), len(text)):
+            sentences += self._split_paragraph(text[start:end], start, self._ends_sentence)
+            start = end
+        return sentences
+
+    def tokenize(self, text: str) -> SplitSentence:
+        """The whole text as one sentence."""
+        return next(self._split_paragraph(text, 0, lambda _: False), SplitSentence([], [], True))
+
+    def _split_paragraph(self, text: str, offset: int, ends_sentence: Ask) -> Iterator[SplitSentence]:
+        tokens, starts = self.tokenizer.tokenize(text)
+        paragraph = Paragraph(tokens, starts, self.normalizer)
+        stops = self._stops.find(paragraph, stands_alone=self._stands_alone, ends_sentence=ends_sentence)
+        has_apostrophes = may_close_quotation(text)
+        first, joins = 0, []
+        for index, ends in (*stops, (len(tokens) - 1, True)):
+            if not ends:
+                joins.append(index - first)
+            elif index >= first:
+                own = tokens[first : index + 1], starts[first : index + 1]
+                if joins:
+                    own = join_tokens(text, *own, joins)
+                if has_apostrophes and may_close_quotation(text, starts[first], paragraph.end(index)):
+                    own = cut_closing_quotes(*own, self.normalizer)
+                yield SplitSentence(
+                    own[0], [start + offset for start in own[1]] if offset else own[1], not first
+                )
+                first, joins = index + 1, []
+
+    def _stands_alone(self, question: Question) -> bool:
+        return question.answer(self.habits.full_stops)
+
+    def _ends_sentence(self, question: Question) -> bool:
+        return question.answer(self.habits.sentence_ends)
