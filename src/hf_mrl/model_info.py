@@ -16,6 +16,10 @@ class ModelInfo:
     licence: str | None
 
     @property
+    def short_hash(self) -> str:
+        return self.content_hash[:12]
+
+    @property
     def stamp(self) -> str:
         """What output records as its model. It changes whenever the checkpoint does."""
-        return f"{self.name}@{self.content_hash[:12]}"
+        return f"{self.name}@{self.short_hash}"

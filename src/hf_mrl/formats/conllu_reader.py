@@ -51,14 +51,14 @@ def document_parts(sentences: Iterable[Document | None]) -> Iterator[Part | None
         if head and _opens(sentence, "newdoc"):
             yield _closing_part(head, offset, after)
             head = None
+        before = read_spacing(sentence.tokens[0].surface_misc)[0]
         if head is None:
-            head, offset, gap = document, 0, ""
+            head, offset, gap = document, 0, before
             head.meta = _meta(sentence)
         else:
-            gap = " " if after is None else after
+            gap = (" " if after is None else after) + before
             if _opens(sentence, "newpar") and not PARAGRAPH_BREAK.search(gap):
-                gap = "\n\n"
-        gap += read_spacing(sentence.tokens[0].surface_misc)[0]
+                gap = "\n\n" + before
         after = read_spacing(sentence.tokens[-1].surface_misc)[1]
         sentence.shift(len(gap))
         piece = Document(head.id, gap + document.text, [sentence], head.model, head.meta)

@@ -34,12 +34,12 @@ def write_conllu(
 def format_conllu(parts: Iterable[Part], *, placeholder_tree: bool = False) -> Iterator[str]:
     """The text of each part. Sentences are numbered through all of them, which keeps `sent_id` unique."""
     document_count = sentence_count = 0
-    header, gap, prefix = "", "", ""
+    header, gap, prefix, spelt = "", "", "", 0
     for part in parts:
         document, blocks, end = part.document, [], 0
         if part.first:
             document_count += 1
-            header, gap = _document_header(document, document_count), ""
+            header, gap, spelt = _document_header(document, document_count), "", 0
             prefix = "" if document.id is None else re.sub(r"[\s/]+", "_", f"{document.id}-")
         for sentence, following in pairwise([*document.sentences, None]):
             if sentence is None or not sentence.tokens:
@@ -49,10 +49,10 @@ def format_conllu(parts: Iterable[Part], *, placeholder_tree: bool = False) -> I
                 blocks.append(_as_read(sentence, placeholder_tree))
             else:
                 gap += document.text[end : sentence.start]
-                new_paragraph = PARAGRAPH_BREAK.search(gap)
-                before = gap if header else gap[new_paragraph.end() :] if new_paragraph else ""
                 after = _gap_after(document.text, sentence, following, part.last)
-                newpar = "# newpar\n" if header or new_paragraph else ""
+                # What the last sentence's MISC left unsaid of the gap goes before this one.
+                before, spelt = gap[spelt:], 1 if after is None else len(after)
+                newpar = "# newpar\n" if header or PARAGRAPH_BREAK.search(gap) else ""
                 comments = f"{header}{newpar}# sent_id = {prefix}{sentence_count}\n"
                 blocks.append(_from_text(sentence, document.text, comments, before, after, placeholder_tree))
             header, gap, end = "", "", sentence.end

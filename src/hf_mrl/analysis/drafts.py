@@ -1,0 +1,103 @@
+"""Input that is cut into sentences and tokens, and waits for a model."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from hf_mrl.documents import PARAGRAPH_BREAK, Document, Part, Sentence
+from hf_mrl.errors import HfMrlError
+from hf_mrl.text.splitter import SplitSentence, Splitter
+
+# Raw text that runs on for longer than this is no sentence, and holding it whole would take any memory.
+LONGEST_RUN = 100_000
+_SMALL_BUFFER = 1 << 18
+
+
+@dataclass(slots=True)
+class Draft:
+    """`part` has its text but no sentences yet. `given` is set when they were analysed before."""
+
+    part: Part
+    sentences: list[SplitSentence]
+    given: list[Sentence] | None = None
+
+
+def draft_text(splitter: Splitter, document: Document) -> Draft:
+    return Draft(Part(document), _split(splitter, document.text))
+
+
+def draft_tokens(sentences: Iterable[Sequence[str]], document_id: str | int | None) -> Draft:
+    """The text has a space between tokens, and a line for each sentence."""
+    lines, split, offset = [], [], 0
+    for position, sentence in enumerate(sentences):
+        tokens = _checked_tokens(sentence, position)
+        starts = list(accumulate((len(token) + 1 for token in tokens), initial=offset))
+        split.append(SplitSentence(tokens, starts[:-1], not position))
+        lines.append(" ".join(tokens))
+        offset += len(lines[-1]) + 1
+    return Draft(Part(Document(document_id, "\n".join(lines), [])), split)
+
+
+def draft_again(part: Part) -> Draft:
+    """The sentences and tokens of an analysed part, which is left as it is."""
+    given = part.document.sentences
+    split = [SplitSentence([t.text for t in s.tokens], [t.start for t in s.tokens], False) for s in given]
+    return Draft(replace(part, document=replace(part.document, sentences=[])), split, given)
+
+
+def draft_chunks(
+    splitter: Splitter, chunks: Iterable[str], document_id: str | None
+) -> Iterator[Draft | None]:
+    """One text that arrives in chunks, split as it would be whole. An empty chunk, a pause, gives None."""
+    held, arrived, size, offset = "", [], 0, 0
+    for chunk in chunks:
+        arrived.append(chunk)
+        size += len(chunk)
+        # What is held back gets split again, so a long one waits until it has doubled: time stays linear.
+        if size and (size >= len(held) or len(held) < _SMALL_BUFFER):
+            text = "".join([held, *arrived])
+            sentences, cut = _settled(text, _split(splitter, text))
+            held, arrived, size = text[cut:], [], 0
+            if cut:
+                yield Draft(Part(Document(document_id, text[:cut], []), offset, not offset, False), sentences)
+                offset += cut
+        if not chunk:
+            yield None
+    text = "".join([held, *arrived])
+    yield Draft(Part(Document(document_id, text, []), offset, not offset), _split(splitter, text))
+
+
+def _settled(text: str, sentences: list[SplitSentence]) -> tuple[list[SplitSentence], int]:
+    """The sentences that no further text can change, and where the rest begins.
+
+    A blank line settles all before it. Otherwise the last two are open, as the splitter looks ahead.
+    """
+    cut = sentences[-2].starts[0] if len(sentences) > 2 else 0
+    for paragraph_break in PARAGRAPH_BREAK.finditer(text, cut):
+        cut = paragraph_break.end()
+    return sentences[: bisect_left(sentences, cut, key=lambda sentence: sentence.starts[0])], cut
+
+
+def _split(splitter: Splitter, text: str) -> list[SplitSentence]:
+    sentences = splitter.split(text)
+    if len(text) <= LONGEST_RUN:
+        return sentences
+    return [
+        SplitSentence(tokens[i : i + LONGEST_RUN], starts[i : i + LONGEST_RUN], opens_paragraph and not i)
+        for tokens, starts, opens_paragraph in sentences
+        for i in range(0, len(tokens), LONGEST_RUN)
+    ]
+
+
+def _checked_tokens(sentence: Sequence[str], position: int) -> list[str]:
+    if isinstance(sentence, str | bytes) or not isinstance(sentence, Iterable):
+        shape = 'give a list of sentences, each a list of tokens: [["A", "sentence", "."]]'
+        raise HfMrlError(f"sentence {position} is {type(sentence).__name__}, not a list; {shape}")
+    tokens = list(sentence)
+    for index, token in enumerate(tokens):
+        if not isinstance(token, str) or not token.strip():
+            raise HfMrlError(
+                f"token {index} of sentence {position} is {token!r:.40}; give a non-blank string"
+            )
+    return list(map(str, tokens))

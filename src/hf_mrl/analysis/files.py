@@ -1,0 +1,124 @@
+"""Files of each input format as drafts. None among them is a pause in the input."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hf_mrl.analysis.drafts import Draft, draft_again, draft_chunks, draft_text
+from hf_mrl.documents import Document, Part
+from hf_mrl.errors import FileError
+from hf_mrl.formats.conllu_reader import document_parts, parse_conllu
+from hf_mrl.formats.jsonl import parse_record
+from hf_mrl.formats.textfile import read_chunks, split_lines
+from hf_mrl.text.splitter import SplitSentence, Splitter
+
+# Each format, and the ending of the files that a folder contributes to it.
+INPUT_FORMATS = {
+    "text": ".txt",
+    "lines": ".txt",
+    "sentences": ".txt",
+    "tokens": ".txt",
+    "jsonl": ".jsonl",
+    "conllu": ".conllu",
+}
+
+
+def list_files(paths: Sequence[str], input_format: str) -> list[str]:
+    """The paths, with each folder replaced by its files. A missing one is reported before any work."""
+    files: list[str] = []
+    for path in paths:
+        if path == "-" or (Path(path).exists() and not Path(path).is_dir()):
+            files.append(path)
+        elif not Path(path).exists():
+            raise FileError(path, None, "no such file or directory")
+        elif found := _files_in(Path(path), INPUT_FORMATS[input_format]):
+            files += found
+        else:
+            raise FileError(path, None, f"the folder holds no *{INPUT_FORMATS[input_format]} file")
+    return files
+
+
+def _files_in(folder: Path, ending: str) -> list[str]:
+    return sorted(
+        str(file) for file in folder.rglob("*") if file.suffix.lower() == ending and not file.is_dir()
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileReader:
+    splitter: Splitter
+    input_format: str = "text"
+    encoding: str = "utf-8"
+    text_field: str = "text"
+    id_field: str | None = None
+    keep_newlines: bool = False
+
+    def drafts(self, files: Sequence[str]) -> Iterator[Draft | None]:
+        for path in files:
+            match self.input_format:
+                case "text":
+                    drafts = self._text(path)
+                case "lines" | "jsonl":
+                    drafts = self._document_a_line(path, name_file=len(files) > 1)
+                case "sentences" | "tokens":
+                    drafts = self._sentence_a_line(path)
+                case _:
+                    drafts = self._conllu(path)
+            is_one_document = self.input_format in ("text", "sentences", "tokens")
+            for draft in drafts:
+                # Empty input gives empty output, but an empty file among others is still a document.
+                if not (draft and is_one_document and len(files) == 1 and _is_empty_file(draft.part)):
+                    yield draft
+
+    def _lines(self, path: str) -> Iterator[tuple[int, str] | None]:
+        return split_lines(read_chunks(path, encoding=self.encoding))
+
+    def _text(self, path: str) -> Iterator[Draft | None]:
+        chunks = read_chunks(path, encoding=self.encoding, keep_newlines=self.keep_newlines)
+        return draft_chunks(self.splitter, chunks, _file_id(path))
+
+    def _document_a_line(self, path: str, *, name_file: bool) -> Iterator[Draft | None]:
+        for numbered in self._lines(path):
+            if numbered is None:
+                yield None
+                continue
+            number, line = numbered
+            if self.input_format == "lines":
+                document = Document(None, line, [])
+            elif line.strip():
+                document = parse_record(numbered, path, text_field=self.text_field, id_field=self.id_field)
+            else:
+                continue
+            if document.id is None:
+                document.id = f"{path}:{number}" if name_file else number
+            yield draft_text(self.splitter, document)
+
+    def _sentence_a_line(self, path: str) -> Iterator[Draft | None]:
+        tokenize = self.splitter.tokenize if self.input_format == "sentences" else _split_at_whitespace
+        offset = 0
+        for numbered in self._lines(path):
+            if numbered is None:
+                yield None
+                continue
+            sentence = tokenize(numbered[1])
+            document = Document(_file_id(path), numbered[1] + "\n", [])
+            yield Draft(Part(document, offset, not offset, False), [sentence] if sentence.tokens else [])
+            offset += len(document.text)
+        yield Draft(Part(Document(_file_id(path), "", []), offset, not offset), [])
+
+    def _conllu(self, path: str) -> Iterator[Draft | None]:
+        return (part and draft_again(part) for part in document_parts(parse_conllu(self._lines(path), path)))
+
+
+def _file_id(path: str) -> str | None:
+    return None if path == "-" else path
+
+
+def _is_empty_file(part: Part) -> bool:
+    return part.first and part.last and not part.document.text
+
+
+def _split_at_whitespace(line: str) -> SplitSentence:
+    matches = list(re.finditer(r"\S+", line))
+    return SplitSentence([match[0] for match in matches], [match.start() for match in matches], False)

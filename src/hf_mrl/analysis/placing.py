@@ -1,0 +1,76 @@
+"""Predictions placed in a document: tokens and words with offsets into its text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import repeat
+
+from hf_mrl.documents import Alternative, Sentence, Token, Word
+from hf_mrl.predictions import Analysis, Predictions
+
+TokenPrediction = tuple[Analysis, float, list[tuple[Analysis, float]] | None]
+
+
+def token_predictions(predictions: Predictions) -> Iterator[TokenPrediction]:
+    """One entry a token, for `place_tokens` to draw on, sentence after sentence."""
+    return zip(
+        predictions.analyses, predictions.scores, predictions.alternatives or repeat(None), strict=False
+    )
+
+
+def place_tokens(
+    texts: Sequence[str], starts: Sequence[int], predictions: Iterator[TokenPrediction]
+) -> list[Token]:
+    """One sentence's tokens. This loop runs once for every token of a corpus, so it is kept flat."""
+    tokens = []
+    for text, start, (analysis, score, others) in zip(texts, starts, predictions, strict=False):
+        end = start + len(text)
+        if len(analysis) == 1:
+            text, form, lemma, upos, feats, _, _, xpos, labels = analysis[0]
+            words = [Word(text, form, lemma, upos, feats, start, end, xpos, labels and dict(labels))]
+        else:
+            words = _place_words(analysis, start)
+        token = Token(text, start, end, words, score)
+        if others is not None:
+            token.alternatives = [Alternative(_place_words(other, start), rank) for other, rank in others]
+        tokens.append(token)
+    return tokens
+
+
+def _place_words(analysis: Analysis, offset: int) -> list[Word]:
+    # Equal tokens share an analysis, so each word gets its own copy of the labels.
+    return [
+        Word(text, form, lemma, upos, feats, offset + start, offset + end, xpos, labels and dict(labels))
+        for text, form, lemma, upos, feats, start, end, xpos, labels in analysis
+    ]
+
+
+def carry_over(given: Sentence, tokens: list[Token], *, keep_words: bool) -> Sentence:
+    """`given` with newly predicted tokens. Its tree and its words' MISC survive only with its words."""
+    for old, new in zip(given.tokens, tokens, strict=True):
+        if keep_words:
+            new.misc, new.range_columns = old.misc, old.range_columns
+            new.words = [_retagged(word, tags) for word, tags in zip(old.words, new.words, strict=True)]
+        elif new.is_multiword:
+            new.misc = old.surface_misc
+        else:
+            new.words[0].misc = old.surface_misc
+    comments = None if given.comments is None else list(given.comments)
+    return replace(
+        given, tokens=tokens, comments=comments, empty_nodes=given.empty_nodes if keep_words else None
+    )
+
+
+def _retagged(word: Word, tags: Word) -> Word:
+    return replace(
+        word, lemma=tags.lemma, upos=tags.upos, feats=tags.feats, xpos=tags.xpos, labels=tags.labels
+    )
+
+
+def record_model(sentence: Sentence, stamp: str, *, opens_document: bool) -> None:
+    """Comments are written back as they stand, so they have to name the model that is now in use."""
+    if sentence.comments is None:
+        return
+    sentence.comments = [line for line in sentence.comments if not line.startswith("# model = ")]
+    if opens_document:
+        after_newdoc = next((i for i, line in enumerate(sentence.comments, 1) if "newdoc" in line[:9]), None)
+        sentence.comments.insert(after_newdoc or len(sentence.comments), f"# model = {stamp}")

@@ -1,0 +1,105 @@
+"""`hf-mrl analyze`: files or standard input in, analysed documents out, as a stream."""
+
+import argparse
+import gc
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hf_mrl.analysis.files import INPUT_FORMATS, FileReader, list_files
+from hf_mrl.cli import options
+from hf_mrl.documents import Part
+from hf_mrl.errors import HfMrlError
+from hf_mrl.formats.writers import WRITERS
+
+_ALLOCATIONS_A_COLLECTION = 500_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", default=["-"], metavar="PATH", help="files or folders (default: standard input)")
+    options.add_model_options(parser)
+    add("--input", choices=INPUT_FORMATS, default="text", help="default: text, where a file is one document")
+    add("--output", choices=WRITERS, default="conllu", help="default: conllu")
+    options.add_output_file_option(parser)
+    options.add_encoding_option(parser)
+    add("--text-field", metavar="NAME", help="the field of jsonl input that holds the text (default: text)")
+    add(
+        "--id-field",
+        metavar="NAME",
+        help="the field that holds the id (default: id, or else the line number)",
+    )
+    add("--n-best", type=options.positive_int, metavar="N", help="rank N analyses a token, in jsonl output")
+    add("--keep-words", action="store_true", help="with conllu input: keep words and trees, and only retag")
+    add(
+        "--placeholder-tree",
+        action="store_true",
+        help="hang each sentence on its first word, in conllu output",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from hf_mrl.loading import load
+
+    _check_options(args)
+    files = list_files(args.paths, args.input)
+    analyzer = load(args.model, threads=args.threads, device=args.device)
+    writer = WRITERS[args.output]
+    reader = FileReader(
+        splitter=analyzer.splitter,
+        input_format=args.input,
+        encoding=args.encoding,
+        text_field=args.text_field or "text",
+        id_field=args.id_field,
+        keep_newlines=writer.keeps_newlines,
+    )
+    parts = analyzer.complete(reader.drafts(files), n_best=args.n_best, keep_words=args.keep_words)
+    # Results that scroll past on the terminal show the progress themselves.
+    if sys.stderr.isatty() and not (args.output_file == "-" and sys.stdout.isatty()):
+        parts = _with_progress(parts, _text_bytes(files, args))
+    with _rare_collections():
+        options.write_output(writer.format(parts, **vars(args)), args.output_file)
+
+
+def _check_options(args: argparse.Namespace) -> None:
+    """An option that would have no effect is a misunderstanding, and is not passed over in silence."""
+    for option, is_given, side, needed in (
+        ("--keep-words", args.keep_words, "input", "conllu"),
+        ("--text-field", args.text_field, "input", "jsonl"),
+        ("--id-field", args.id_field, "input", "jsonl"),
+        ("--placeholder-tree", args.placeholder_tree, "output", "conllu"),
+    ):
+        if is_given and getattr(args, side) != needed:
+            raise HfMrlError(f"{option} needs --{side} {needed}")
+    if args.n_best and args.output == "conllu":
+        raise HfMrlError("CoNLL-U has no place for alternatives: --n-best needs --output jsonl")
+
+
+def _text_bytes(files: list[str], args: argparse.Namespace) -> int | None:
+    """The size of the text to come, where the files' own size tells it."""
+    if INPUT_FORMATS[args.input] != ".txt" or args.encoding != "utf-8":
+        return None
+    if not all(Path(file).suffix == ".txt" and Path(file).is_file() for file in files):
+        return None
+    return sum(Path(file).stat().st_size for file in files)
+
+
+def _with_progress(parts: Iterable[Part], total_bytes: int | None) -> Iterator[Part]:
+    from tqdm import tqdm
+
+    with tqdm(total=total_bytes, unit="B", unit_scale=True, leave=False) as bar:
+        for part in parts:
+            bar.update(len(part.document.text.encode(errors="replace")))
+            yield part
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Documents hold no cycles, and looking for some at the usual pace costs as much as building them."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
