@@ -1,0 +1,50 @@
+"""An analyser with a rule in place of a network, for testing everything around the model."""
+
+from hf_mrl.analyzer import Analyzer
+from hf_mrl.model_info import ModelInfo
+from hf_mrl.predictions import PredictedWord, Predictions
+from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.splitter import Splitter
+
+INFO = ModelInfo("fake", "1", "0123456789abcdef", "he", "UD", ("form", "lemma", "upos", "feats"), "CC0-1.0")
+
+
+class PrefixPredictor:
+    """Splits off a leading ב or b with a hidden article. A score says where the token is in its sentence."""
+
+    def predict(self, sentences, *, n_best=None):
+        assert sentences and all(sentences)
+        tokens = [token for sentence in sentences for token in sentence]
+        analyses = [
+            _split(token) if len(token) > 1 and token[0] in "בb" else _whole(token) for token in tokens
+        ]
+        scores = [1 / place for sentence in sentences for place in range(1, len(sentence) + 1)]
+        ranked = n_best and [
+            [(analysis, score), (_whole(token, "X"), score / 2)][:n_best]
+            for token, analysis, score in zip(tokens, analyses, scores, strict=True)
+        ]
+        return Predictions(analyses, scores, ranked)
+
+    def retag(self, sentences):
+        analyses = [
+            tuple(PredictedWord(form, form, form.lower(), "X", "Foreign=Yes", 0, 0) for form in forms)
+            for sentence in sentences
+            for _, forms in sentence
+        ]
+        return Predictions(analyses, [1.0] * len(analyses))
+
+
+def _whole(token, upos="NOUN"):
+    return (PredictedWord(token, token, token.lower(), upos, "Number=Sing", 0, len(token)),)
+
+
+def _split(token):
+    return (
+        PredictedWord(token[0], token[0], token[0], "ADP", "", 0, 1),
+        PredictedWord("", "ה_", "ה", "DET", "PronType=Art", 1, 1),
+        PredictedWord(token[1:], token[1:], token[1:], "NOUN", "Number=Sing", 1, len(token)),
+    )
+
+
+def fake_analyzer(*, threads=None):
+    return Analyzer(PrefixPredictor(), Splitter(Normalizer("he")), INFO, threads=threads)

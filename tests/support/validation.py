@@ -1,0 +1,25 @@
+"""The official CoNLL-U validator, and the promises that every document keeps."""
+
+import io
+from itertools import pairwise
+
+from udtools.state import State
+from udtools.validator import Validator
+
+
+def conllu_errors(conllu, *, level=1):
+    state = State()
+    lines = io.TextIOWrapper(io.BytesIO(conllu.encode()), encoding="utf-8")
+    messages = io.StringIO()
+    Validator(lang="ud", level=level, output=messages).validate_file_handle(lines, state)
+    return messages.getvalue()
+
+
+def assert_offsets_hold(document):
+    for before, after in pairwise(document.tokens):
+        assert before.end <= after.start
+    for token in document.tokens:
+        assert document.text[token.start : token.end] == token.text
+        for words in [token.words, *(other.words for other in token.alternatives or ())]:
+            assert [word.start for word in words] + [token.end] == [token.start] + [w.end for w in words]
+            assert all(word.form and word.text == document.text[word.start : word.end] for word in words)
