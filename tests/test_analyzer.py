@@ -1,3 +1,4 @@
+import gc
 import itertools
 import multiprocessing
 import pickle
@@ -152,6 +153,14 @@ def test_keeping_words_keeps_their_trees_and_retags(treebank):
 def test_a_model_for_text_says_that_it_cannot_disambiguate():
     with pytest.raises(CheckpointError, match="PtrNetMD"):
         fake_analyzer().disambiguate([])
+
+
+def test_the_garbage_collector_is_left_as_it_was_found():
+    usual = gc.get_threshold()
+    assert {gc.get_threshold() for _ in fake_analyzer().stream(TEXTS)} == {usual}
+    with pytest.raises(HfMrlError):
+        fake_analyzer()([None])
+    assert gc.get_threshold() == usual
 
 
 class ThreadRecorder(PrefixPredictor):

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any, overload
 
 from hf_mrl.analysis.blocks import Block, available_cores, gather_blocks, map_blocks
+from hf_mrl.analysis.collector import with_rare_collections
 from hf_mrl.analysis.drafts import Draft, draft_again, draft_text, draft_tokens
 from hf_mrl.analysis.placing import carry_over, place_tokens, record_model, token_predictions
 from hf_mrl.analysis.texts import DocumentId, blank_documents, with_pauses
@@ -98,7 +99,7 @@ class Analyzer:
             raise HfMrlError("n_best ranks the ways to split a token, so it cannot go with keep_words")
         predict = self._retag if keep_words else partial(self._predict, n_best=n_best)
         results = map_blocks(predict, gather_blocks(drafts), self.threads or available_cores())
-        return self._place(results, keep_words)
+        return with_rare_collections(self._place(results, keep_words))
 
     def _predict(self, block: Block, *, n_best: int | None) -> Predictions:
         sentences = [s.tokens for draft, i, j in block.slices for s in draft.sentences[i:j] if s.tokens]

@@ -1,19 +1,16 @@
 """`hf-mrl analyze`: files or standard input in, analysed documents out, as a stream."""
 
 import argparse
-import gc
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from hf_mrl.analysis.collector import rare_collections
 from hf_mrl.analysis.files import INPUT_FORMATS, FileReader, list_files
 from hf_mrl.cli import options
 from hf_mrl.documents import Part
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.writers import WRITERS
-
-_ALLOCATIONS_A_COLLECTION = 500_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
     # Results that scroll past on the terminal show the progress themselves.
     if sys.stderr.isatty() and not (args.output_file == "-" and sys.stdout.isatty()):
         parts = _with_progress(parts, _text_bytes(files, args))
-    with _rare_collections():
+    with rare_collections():
         options.write_output(writer.format(parts, **vars(args)), args.output_file)
 
 
@@ -92,14 +89,3 @@ def _with_progress(parts: Iterable[Part], total_bytes: int | None) -> Iterator[P
         for part in parts:
             bar.update(len(part.document.text.encode(errors="replace")))
             yield part
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Documents hold no cycles, and looking for some at the usual pace costs as much as building them."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
