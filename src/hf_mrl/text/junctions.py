@@ -20,7 +20,7 @@ from hf_mrl.text.languages import is_hebrew, is_hebrew_prefix
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.questions import ALWAYS, NEVER, NO, YES, Question
 
-_NEVER_REPEATED = frozenset("\"'()[]{},،;")
+_NEVER_REPEATED = frozenset("\"'()[]{},،;/")
 
 
 def junction_questions(chunk: str, normalizer: Normalizer) -> Iterator[Question]:
@@ -32,7 +32,8 @@ def junction_questions(chunk: str, normalizer: Normalizer) -> Iterator[Question]
         if b is not NOTHING:
             prior = _settled(a, b, c, d)
             if prior is None:
-                yield Question(offset, NO if _joins(a, b, c, d) else YES, _features(a, b, c, d))
+                joins = _joins(a, b, c, d)
+                yield Question(offset, NO if joins else YES, _features(a, b, c, d, "+" if joins else "|"))
             else:
                 yield Question(offset, prior)
         a, b, c, offset = b, c, d, start
@@ -80,7 +81,7 @@ def _is_infix(left: Atom, sign: Atom, right: Atom) -> bool:
         case '"':
             return is_hebrew(left.key) and (is_hebrew(right.key) or is_hebrew_prefix(left.key))
         case "-":
-            return not between_numbers and (left.kind == CASELESS) == (right.kind == CASELESS)
+            return not between_numbers and CASELESS not in (left.kind, right.kind)
         case ".":
             return between_numbers or _is_dotted_word(left, right)
         case "," | "،" | "/":
@@ -99,9 +100,9 @@ def _is_dotted_word(left: Atom, right: Atom) -> bool:
     return right.shape in ("a", "aa") or (len(left.key) <= 3 and len(right.key) <= 3)
 
 
-def _features(a: Atom, b: Atom, c: Atom, d: Atom) -> tuple[str, ...]:
-    """Each names both kinds, so that a treebank says nothing about pairs that it never shows."""
-    pair = f"{b.kind} {c.kind}"
+def _features(a: Atom, b: Atom, c: Atom, d: Atom, rule: str) -> tuple[str, ...]:
+    """Each names both kinds and the rule's answer, so a treebank says nothing of cases that it never shows."""
+    pair = f"{b.kind}{rule}{c.kind}"
     if b.kind in ALPHANUMERIC and c.kind not in ALPHANUMERIC:
         pair = f"{pair}>{d.kind}"
     elif c.kind in ALPHANUMERIC and b.kind not in ALPHANUMERIC:

@@ -4,11 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from hf_mrl.text.abbreviations import ALSO_WORDS, MAY_END_SENTENCE, known_abbreviations
+from hf_mrl.text.abbreviations import (
+    ALSO_WORDS,
+    BEFORE_LETTER_LABELS,
+    LISTED_LANGUAGES,
+    MAY_END_SENTENCE,
+    known_abbreviations,
+)
 from hf_mrl.text.atoms import ALPHANUMERIC, LETTERS, MARKS, NOTHING, NUMBER, WORDS, Atom, describe
 from hf_mrl.text.characters import INVISIBLE
 from hf_mrl.text.habits import Habits
-from hf_mrl.text.languages import CONTINUATIONS, DOTTED_ORDINALS
+from hf_mrl.text.languages import CONTINUATIONS, DOTTED_ORDINALS, is_hebrew_prefix
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.questions import ALWAYS, DOUBTFUL, MAYBE, NEVER, NO, YES, Question
 
@@ -74,7 +80,7 @@ class StopFinder:
             abbreviates = NO
             if stop.key == "." and before.kind in ALPHANUMERIC and paragraph.touches_next(index - 1):
                 abbreviates = _abbreviates(paragraph, index, before, after)
-                features = _stop_features(paragraph.atom(index - 2), before, after)
+                features = _stop_features(paragraph.atom(index - 2), before, after, abbreviates)
                 if not stands_alone(Question(paragraph.starts[index], -min(abbreviates, YES), features)):
                     yield index, False
                     abbreviates = max(abbreviates, MAYBE)
@@ -97,7 +103,7 @@ class StopFinder:
 def _abbreviates(paragraph: Paragraph, index: int, word: Atom, after: Atom) -> float:
     """The odds that the word before a full stop is an abbreviation, an initial or an ordinal."""
     language = paragraph.normalizer.language
-    is_listed = word.key in known_abbreviations(language)
+    is_listed = word.key in known_abbreviations(language) and not _follows_hyphen(paragraph, index - 1)
     if is_listed and (word.key not in ALSO_WORDS or (word.shape == "Aa" and after.kind in WORDS)):
         return ALWAYS if language in DOTTED_ORDINALS or word.shape != "aa" else YES
     if "." in word.key and _is_initials(word.key):
@@ -108,7 +114,7 @@ def _abbreviates(paragraph: Paragraph, index: int, word: Atom, after: Atom) -> f
         return _is_ordinal(paragraph, index, word, after)
     if word.kind in LETTERS and len(word.key) == 1:
         return _is_initial(paragraph, index, word, after)
-    return MAYBE if after.kind == "," else NO
+    return MAYBE if after.kind == "," and len(word.key) <= 4 else NO
 
 
 def _is_ordinal(paragraph: Paragraph, index: int, number: Atom, after: Atom) -> float:
@@ -123,23 +129,34 @@ def _is_ordinal(paragraph: Paragraph, index: int, number: Atom, after: Atom) -> 
 def _is_initial(paragraph: Paragraph, index: int, letter: Atom, after: Atom) -> float:
     if letter.shape == "a":
         return YES if after.shape in _LOWER_CASE or after.kind == NUMBER else NO
-    earlier = paragraph.atom(index - 2)
-    if earlier.kind == "-" and paragraph.touches_next(index - 2):
+    if _follows_hyphen(paragraph, index - 1):
         return NO
+    earlier = paragraph.atom(index - 2)
     if earlier.kind == NUMBER and letter.shape == "w":  # a unit or an era
         return YES if after.key in CONTINUATIONS else NO
-    return YES
+    if earlier.key in BEFORE_LETTER_LABELS or letter.key == "ה":  # ה also stands for God
+        return DOUBTFUL
+    return ALWAYS if paragraph.normalizer.language in LISTED_LANGUAGES else YES
 
 
-def _stop_features(earlier: Atom, word: Atom, after: Atom) -> tuple[str, ...]:
-    shape = word.shape
+def _follows_hyphen(paragraph: Paragraph, index: int) -> bool:
+    """As the last part of a compound does. After a Hebrew prefix's hyphen a new name begins."""
+    joined = paragraph.atom(index - 1).kind == "-" and paragraph.touches_next(index - 1)
+    if not joined or paragraph.atom(index - 2).kind not in LETTERS:
+        return False
+    return not is_hebrew_prefix(paragraph.atom(index - 2).key) or paragraph.atom(index - 3).kind == "-"
+
+
+def _stop_features(earlier: Atom, word: Atom, after: Atom, odds: float) -> tuple[str, ...]:
+    """Each names the rule's answer, so that ordinary full stops say nothing of abbreviations."""
+    rule = "+" if odds > 0 else "|"
     return (
-        f"s {shape}",
-        f"w {word.key}",
-        f"n {word.kind} {min(len(word.key), 5)} {'.' in word.key}",
-        f"r {shape} {after.shape}",
-        f"rw {shape} {after.key}",
-        f"lw {shape} {earlier.key}",
+        f"{rule}{word.shape}",
+        f"{rule}w {word.key}",
+        f"{rule}n {word.kind} {min(len(word.key), 5)}",
+        f"{rule}{word.shape} r {after.shape}",
+        f"{rule}{word.shape} rw {after.key}",
+        f"{rule}{word.shape} lw {earlier.key}",
     )
 
 
@@ -183,15 +200,17 @@ def _ends_without_space(written: str, stop: Atom, after: Atom, closer: str) -> f
 
 
 def _ends_before_space(stop: Atom, after: Atom, closer: str, quoting: bool) -> float:
-    if after.kind in _CLOSERS or after.kind in _PAUSES or after.key[0] in STOPS:
+    if after.kind in _CLOSERS or after.key[0] in STOPS:
         return NO
+    if after.kind in _PAUSES:
+        return MAYBE if stop.key == "." and not closer else NO
     if after.kind == '"' and quoting:
         return DOUBTFUL
     if after.shape in _LOWER_CASE:
         return MAYBE if stop.key == "." and not closer else NO
     if closer and stop.key != ".":  # "Who?" she asked.
         return MAYBE if after.shape == "Aa" else DOUBTFUL
-    if stop.key.startswith(".."):
+    if stop.key.startswith("..") or (stop.key == "!" and quoting):
         return MAYBE if after.shape == "Aa" else DOUBTFUL
     # Some treebanks never end a sentence at an exclamation mark, but every reader does.
     return ALWAYS if stop.key[0] in "?!؟" and after.kind in WORDS and not quoting else YES

@@ -122,7 +122,7 @@ def join_tokens(text: str, tokens: list[str], starts: list[int], joins: Iterable
 
 
 def _is_final(feature: str) -> bool:
-    return feature[:2] in ("L ", "W ") and feature[3:5] in (">", "> ")
+    return feature[:2] in ("L|", "W|") and feature[3:5] in (">", "> ")
 
 
 def _gap_before(index: int, text: str, tokens: list[str], starts: list[int]) -> str:
