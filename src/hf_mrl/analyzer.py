@@ -8,9 +8,9 @@ from typing import Any, overload
 from hf_mrl.analysis.blocks import Block, available_cores, gather_blocks, map_blocks
 from hf_mrl.analysis.collector import with_rare_collections
 from hf_mrl.analysis.drafts import Draft, draft_again, draft_text, draft_tokens
-from hf_mrl.analysis.placing import carry_over, place_tokens, record_model, token_predictions
+from hf_mrl.analysis.placing import place_blocks, stamped
 from hf_mrl.analysis.texts import DocumentId, blank_documents, with_pauses
-from hf_mrl.documents import Document, Part, Sentence
+from hf_mrl.documents import Document, Part
 from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.model_info import ModelInfo
 from hf_mrl.predictions import Predictions, Predictor
@@ -85,7 +85,7 @@ class Analyzer:
                 f"{self.info.name} analyses text and cannot choose a path in a lattice; "
                 "load a PtrNetMD model, such as ptrnet-hebrew"
             )
-        return [self._stamped(document) for document in self.predictor.disambiguate(lattices, **options)]
+        return [stamped(document, self.info) for document in self.predictor.disambiguate(lattices, **options)]
 
     def complete(
         self, drafts: Iterable[Draft | None], *, n_best: int | None = None, keep_words: bool = False
@@ -99,7 +99,7 @@ class Analyzer:
             raise HfMrlError("n_best ranks the ways to split a token, so it cannot go with keep_words")
         predict = self._retag if keep_words else partial(self._predict, n_best=n_best)
         results = map_blocks(predict, gather_blocks(drafts), self.threads or available_cores())
-        return with_rare_collections(self._place(results, keep_words))
+        return with_rare_collections(place_blocks(results, self.info, keep_words=keep_words))
 
     def _predict(self, block: Block, *, n_best: int | None) -> Predictions:
         sentences = [s.tokens for draft, i, j in block.slices for s in draft.sentences[i:j] if s.tokens]
@@ -113,32 +113,6 @@ class Analyzer:
             if sentence.tokens
         ]
         return self.predictor.retag(sentences) if sentences else Predictions([], [])
-
-    def _place(self, results: Iterable[tuple[Block, Predictions]], keep_words: bool) -> Iterator[Part]:
-        number = end = 0
-        for block, predictions in results:
-            entries = token_predictions(predictions)
-            for draft, start, stop in block.slices:
-                sentences = draft.part.document.sentences
-                for index in range(start, stop):
-                    number += 1
-                    texts, starts, _ = draft.sentences[index]
-                    tokens = place_tokens(texts, starts, entries)
-                    if draft.given is None:
-                        begin, end = (tokens[0].start, tokens[-1].end) if tokens else (end, end)
-                        sentences.append(Sentence(str(number), begin, end, tokens))
-                    else:
-                        sentences.append(carry_over(draft.given[index], tokens, keep_words=keep_words))
-                        record_model(sentences[-1], self.info.stamp, opens_document=number == 1)
-                if stop == len(draft.sentences):
-                    self._stamped(draft.part.document)
-                    if draft.part.last:
-                        number = end = 0
-                    yield draft.part
-
-    def _stamped(self, document: Document) -> Document:
-        document.model, document.language = self.info.stamp, self.info.language
-        return document
 
 
 def _check_count(name: str, value: int | None) -> None:

@@ -26,11 +26,11 @@ def rare_collections() -> Iterator[None]:
             gc.set_threshold(*usual)
 
 
-def with_rare_collections(parts: Iterator[Part]) -> Iterator[Part]:
-    """The usual pace is back whenever the caller has a part in hand."""
+def with_rare_collections(blocks: Iterator[list[Part]]) -> Iterator[Part]:
+    """The parts of each block. The usual pace is back whenever the caller has one in hand."""
     while True:
         with rare_collections():
-            part = next(parts, None)
-        if part is None:
+            parts = next(blocks, None)
+        if parts is None:
             return
-        yield part
+        yield from parts

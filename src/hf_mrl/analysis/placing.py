@@ -1,13 +1,47 @@
 """Predictions placed in a document: tokens and words with offsets into its text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
 
-from hf_mrl.documents import Alternative, Sentence, Token, Word
+from hf_mrl.analysis.blocks import Block
+from hf_mrl.documents import Alternative, Document, Part, Sentence, Token, Word
+from hf_mrl.model_info import ModelInfo
 from hf_mrl.predictions import Analysis, Predictions
 
 TokenPrediction = tuple[Analysis, float, list[tuple[Analysis, float]] | None]
+
+
+def place_blocks(
+    results: Iterable[tuple[Block, Predictions]], info: ModelInfo, *, keep_words: bool
+) -> Iterator[list[Part]]:
+    """The parts that each block completes. Sentences are numbered through all the parts of a document."""
+    number = end = 0
+    for block, predictions in results:
+        entries, completed = token_predictions(predictions), []
+        for draft, start, stop in block.slices:
+            sentences = draft.part.document.sentences
+            for index in range(start, stop):
+                number += 1
+                texts, starts, _ = draft.sentences[index]
+                tokens = place_tokens(texts, starts, entries)
+                if draft.given is None:
+                    begin, end = (tokens[0].start, tokens[-1].end) if tokens else (end, end)
+                    sentences.append(Sentence(str(number), begin, end, tokens))
+                else:
+                    sentences.append(_carry_over(draft.given[index], tokens, keep_words=keep_words))
+                    _record_model(sentences[-1], info.stamp, opens_document=number == 1)
+            if stop == len(draft.sentences):
+                stamped(draft.part.document, info)
+                completed.append(draft.part)
+                if draft.part.last:
+                    number = end = 0
+        yield completed
+
+
+def stamped(document: Document, info: ModelInfo) -> Document:
+    document.model, document.language = info.stamp, info.language
+    return document
 
 
 def token_predictions(predictions: Predictions) -> Iterator[TokenPrediction]:
@@ -44,7 +78,7 @@ def _place_words(analysis: Analysis, offset: int) -> list[Word]:
     ]
 
 
-def carry_over(given: Sentence, tokens: list[Token], *, keep_words: bool) -> Sentence:
+def _carry_over(given: Sentence, tokens: list[Token], *, keep_words: bool) -> Sentence:
     """`given` with newly predicted tokens. Its tree and its words' MISC survive only with its words."""
     for old, new in zip(given.tokens, tokens, strict=True):
         if keep_words:
@@ -66,7 +100,7 @@ def _retagged(word: Word, tags: Word) -> Word:
     )
 
 
-def record_model(sentence: Sentence, stamp: str, *, opens_document: bool) -> None:
+def _record_model(sentence: Sentence, stamp: str, *, opens_document: bool) -> None:
     """Comments are written back as they stand, so they have to name the model that is now in use."""
     if sentence.comments is None:
         return
