@@ -13,6 +13,8 @@ from hf_mrl.text.protected import PROTECTED, is_protected
 
 # An atom's kind is one of these, or else the sign itself.
 CASED, CASELESS, NUMBER, WHOLE, CURRENCY, MARKS, EDGE = "L", "W", "9", "U", "$", "M", ""
+EMOJI = "E"  # a shape
+LOWER_CASE = frozenset({"a", "aa"})  # shapes too
 LETTERS = frozenset({CASED, CASELESS})
 ALPHANUMERIC = LETTERS | {NUMBER}
 WORDS = ALPHANUMERIC | {WHOLE}
@@ -42,7 +44,7 @@ NOTHING = Atom("", EDGE, EDGE)
 
 
 def atom_spans(chunk: str) -> Iterator[tuple[int, int]]:
-    """Tile a string without whitespace. Marks go with the atom before them, and leading ones with the first."""
+    """Tile a string without whitespace. Marks go with the atom before them, or else with the first."""
     start, position = 0, leading_marks(chunk).end()
     may_be_protected = _MAY_BE_PROTECTED.search(chunk)
     while position < len(chunk):
@@ -64,7 +66,7 @@ def _describe(text: str, language: str | None) -> Atom:
     plain = normalizer.normalize(text)
     key = normalizer.lower(plain[:_LONGEST_KEY])
     if is_protected(plain):
-        return Atom(WHOLE, WHOLE, WHOLE)
+        return Atom(WHOLE, WHOLE, WHOLE if plain[0].isascii() else EMOJI)
     if plain[0].isdecimal():
         return Atom(key, NUMBER, "9" * min(len(plain), 5) if plain.isdecimal() else "9x")
     if plain[0].isalpha() and plain[0] != "ـ":

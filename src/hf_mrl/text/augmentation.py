@@ -31,7 +31,7 @@ _COMMON_SHARE = 0.001
 class Augmenter:
     """The copies are tokenized as a fitted `Splitter` would, share unchanged tokens, and have no offsets.
 
-    Symbols and links are tagged SYM, hashtags X and mentions PROPN, whether or not the treebank has those tags.
+    Symbols and links are tagged SYM, hashtags X and mentions PROPN, even if the treebank lacks those tags.
     """
 
     def __init__(self, sentences: Sequence[Sentence], normalizer: Normalizer) -> None:

@@ -12,9 +12,10 @@ from hf_mrl.text.habits import Habits
 from hf_mrl.text.junctions import junction_questions
 from hf_mrl.text.languages import PARAGRAPH_TREEBANKS
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.paragraph import Paragraph
 from hf_mrl.text.questions import Question
 from hf_mrl.text.regression import fit_weights
-from hf_mrl.text.stops import STOPS, Ask, Paragraph, StopFinder
+from hf_mrl.text.stops import STOPS, Ask, StopFinder
 from hf_mrl.text.tokenizer import Tokenizer
 from hf_mrl.text.unspaced import LONGEST_WORD, is_letter, letter_questions
 

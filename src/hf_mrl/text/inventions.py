@@ -2,8 +2,8 @@
 
 from random import Random
 
-_ONSETS = "b c ch d f g gr h j k l m n p pl qu r s sh st t th tr v w x y z".split()
-_VOWELS = "a a e e i i o o u y ee oo ai ou é ü ó ø ã".split()
+_ONSETS = [*"bcdfghjklmnprstvwxyz", "ch", "gr", "pl", "qu", "sh", "st", "th", "tr"]
+_VOWELS = [*"aaaaeeeeiiioooouuyéüóø", "ee", "oo", "ai", "ou"]
 _CODAS = ["", "", "", "n", "r", "s", "t", "l", "m", "ck", "ng", "x", "ź", "ł", "ç"]
 _CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 # The first code point and size of Greek, Cyrillic, Hebrew, Arabic, Devanagari, kana, Han and Hangul.

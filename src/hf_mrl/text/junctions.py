@@ -9,6 +9,7 @@ from hf_mrl.text.atoms import (
     CASELESS,
     CURRENCY,
     LETTERS,
+    LOWER_CASE,
     NOTHING,
     NUMBER,
     WHOLE,
@@ -66,7 +67,7 @@ def _joins(a: Atom, b: Atom, c: Atom, d: Atom) -> bool:
     if b.kind in ALPHANUMERIC:
         return _is_infix(b, c, d) or (c.kind == "'" and is_hebrew(b.key))
     if c.kind in ALPHANUMERIC:
-        is_suffix = b.kind == "'" and a.kind in (")", '"', "%") and c.shape in ("a", "aa")
+        is_suffix = b.kind == "'" and a.kind in (")", '"', "%") and c.shape in LOWER_CASE
         return is_suffix or _is_infix(a, b, c)
     return b.key == c.key and b.key not in _NEVER_REPEATED
 
@@ -87,7 +88,7 @@ def _is_infix(left: Atom, sign: Atom, right: Atom) -> bool:
         case "," | "،" | "/":
             return between_numbers
         case ":":
-            return between_numbers or (left.shape in ("AA", "A") and right.shape in ("a", "aa"))
+            return between_numbers or (left.shape in ("AA", "A") and right.shape in LOWER_CASE)
         case "&":
             return left.kind == right.kind == CASED
     return False
@@ -97,21 +98,23 @@ def _is_dotted_word(left: Atom, right: Atom) -> bool:
     """Initials and file names, as against two sentences with no space between them."""
     if left.kind not in LETTERS or right.kind not in LETTERS:
         return left.shape in ("a", "A", "w") or right.shape in ("a", "A")
-    return right.shape in ("a", "aa") or (len(left.key) <= 3 and len(right.key) <= 3)
+    return right.shape in LOWER_CASE or (len(left.key) <= 3 and len(right.key) <= 3)
 
 
 def _features(a: Atom, b: Atom, c: Atom, d: Atom, rule: str) -> tuple[str, ...]:
-    """Each names both kinds and the rule's answer, so a treebank says nothing of cases that it never shows."""
-    pair = f"{b.kind}{rule}{c.kind}"
+    """Each names the kinds and the rule's answer, so a treebank says nothing of cases that it never shows.
+
+    The two sides of a sign see the same words, and so agree unless the treebank parts them.
+    """
+    pair, left, right = f"{b.kind}{rule}{c.kind}", b, c
     if b.kind in ALPHANUMERIC and c.kind not in ALPHANUMERIC:
-        pair = f"{pair}>{d.kind}"
+        pair, right = f"{pair}>{d.kind}", d
     elif c.kind in ALPHANUMERIC and b.kind not in ALPHANUMERIC:
-        pair = f"{a.kind}<{pair}"
-    left, right = (b if b.kind in LETTERS else a), (c if c.kind in LETTERS else d)
+        pair, left = f"{a.kind}<{pair}", a
     left_word, right_word = (atom.key if atom.kind in LETTERS else atom.shape for atom in (left, right))
     return (
         pair,
-        f"{pair} s {a.shape} {b.shape} {c.shape} {d.shape}",
+        f"{pair} s {left.shape} {right.shape}",
         f"{pair} ls {left.shape}",
         f"{pair} rs {right.shape}",
         f"{pair} l {left_word}",

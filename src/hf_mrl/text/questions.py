@@ -1,4 +1,4 @@
-"""Each of the splitter's decisions is a yes-or-no question: a rule answers it, and a treebank may overrule."""
+"""The splitter's decisions are yes-or-no questions: a rule answers, and a treebank may overrule it."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

@@ -8,8 +8,9 @@ from hf_mrl.documents import PARAGRAPH_BREAK, Sentence
 from hf_mrl.text.geresh import cut_closing_quotes, may_close_quotation
 from hf_mrl.text.habits import Habits
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.paragraph import Paragraph
 from hf_mrl.text.questions import Question
-from hf_mrl.text.stops import Ask, Paragraph, StopFinder
+from hf_mrl.text.stops import Ask, StopFinder
 from hf_mrl.text.tokenizer import Tokenizer, join_tokens
 
 
