@@ -7,12 +7,22 @@ __version__ = "0.1.0"
 
 # Names resolve on first use, so that `import hf_mrl` loads neither torch nor transformers.
 _MODULE_OF = {
+    "CatsConfig": "models.cats.configuration",
+    "CatsForSegmentation": "models.cats.modeling",
+    "CatsProcessor": "cats.processor",
+    "CatsTrainer": "training.cats_trainer",
+    "load": "loading",
+    "model_path": "loading",
     "Analyzer": "analyzer",
     "Document": "documents",
     "HfMrlError": "errors",
     "Sentence": "documents",
     "Token": "documents",
     "Word": "documents",
+    "load_conllul": "corpora.conllul",
+    "load_nemo": "corpora.nemo",
+    "load_spmrl": "corpora.spmrl",
+    "load_ud": "corpora.ud",
     "read_conllu": "formats.conllu",
     "read_lattices": "lattices",
     "write_conllu": "formats.conllu",

@@ -15,7 +15,10 @@ from hf_mrl.errors import HfMrlError
 # name: (module of this package, summary). Only the module of the command that runs is imported.
 COMMANDS: dict[str, tuple[str, str]] = {
     "analyze": ("analyze", "split text into sentences, tokens and words, with lemmas, tags and features"),
+    "evaluate": ("evaluate", "score one or several systems against gold CoNLL-U, lattices or entities"),
+    "register-metrics": ("register_metrics", 'make evaluate.load("aligned_mset") work from any folder'),
     "models": ("models", "list the shipped models, with version, hash, language, fields and licence"),
+    "train": ("train", "train a model on a treebank"),
 }
 
 

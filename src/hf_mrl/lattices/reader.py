@@ -1,13 +1,13 @@
 """Lattice files, a sentence at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hf_mrl.errors import FileError
-from hf_mrl.formats.conllu_syntax import NumberedLine
+from hf_mrl.formats.conllu_syntax import NumberedLine, sentence_blocks
 from hf_mrl.formats.textfile import PathLike, display_name, read_lines
 from hf_mrl.lattices.conllul import conllul_tokens
 from hf_mrl.lattices.lattice import Lattice, LatticeFormat
-from hf_mrl.lattices.rows import CONLLUL_COLUMNS, SPMRL_COLUMNS, Row, is_span, read_blocks, split_columns
+from hf_mrl.lattices.rows import CONLLUL_COLUMNS, SPMRL_COLUMNS, Row, is_span, split_columns
 from hf_mrl.lattices.spmrl import spmrl_tokens
 
 
@@ -19,10 +19,17 @@ def read_lattices(
     `tokens` names the file of surface tokens that goes with SPMRL lattices: one a line, and a blank line
     after each sentence. Without it they are guessed from the analyses.
     """
+    return parse_lattices(read_lines(path, encoding=encoding), path, tokens=tokens, encoding=encoding)
+
+
+def parse_lattices(
+    lines: Iterable[NumberedLine], path: PathLike, *, tokens: PathLike | None = None, encoding: str = "utf-8"
+) -> Iterator[Lattice]:
+    """`read_lattices` over numbered lines. `path` is for messages, and `encoding` for the tokens file."""
     file = display_name(path)
-    texts = None if tokens is None else _token_lists(tokens, encoding)
+    texts = None if tokens is None else read_token_lists(tokens, encoding=encoding)
     form: LatticeFormat | None = None
-    for block in read_blocks(path, encoding):
+    for block in filter(None, sentence_blocks(lines)):
         comments, rows = _split_block(block, file)
         form = form or _format_of(rows[0], file)
         if form == "conllul" and texts is not None:
@@ -63,8 +70,9 @@ def _format_of(row: Row, file: str) -> LatticeFormat:
     raise FileError(file, line, cause + ("; is this CoNLL-U?" if len(columns) == 10 else ""))
 
 
-def _token_lists(path: PathLike, encoding: str) -> Iterator[list[str]]:
-    # Not `read_blocks`: here a line that starts with # is a token.
+def read_token_lists(path: PathLike, *, encoding: str = "utf-8") -> Iterator[list[str]]:
+    """The sentences of an SPMRL tokens file."""
+    # Not `sentence_blocks`: here a line that starts with # is a token.
     sentence: list[str] = []
     for number, line in read_lines(path, encoding=encoding):
         if "\t" in (token := line.strip()):

@@ -1,23 +1,15 @@
 """The rows that CoNLL-UL lattices, SPMRL lattices and lexicons share."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from graphlib import CycleError
 
 from hf_mrl.errors import FileError
-from hf_mrl.formats.conllu_syntax import NumberedLine, sentence_blocks
-from hf_mrl.formats.textfile import PathLike, read_lines
 from hf_mrl.lattices.lattice import Edge, LatticeToken, Morpheme
 
 CONLLUL_COLUMNS = 9
 SPMRL_COLUMNS = 8
 
 Row = tuple[int, list[str]]
-
-
-def read_blocks(path: PathLike, encoding: str) -> Iterator[list[NumberedLine]]:
-    """The numbered lines of each sentence."""
-    return filter(None, sentence_blocks(read_lines(path, encoding=encoding)))
 
 
 def split_columns(line: str) -> list[str]:

@@ -9,7 +9,12 @@ from hf_mrl.scoring.score import Score
 
 Labelled = Sequence[tuple[str, str]]
 
-ENTITY_LABEL = re.compile(r"O|[BIMES]-[^\s^]+")
+_LABEL = re.compile(r"O|[BIMES]-\S+")
+
+
+def is_label(label: str) -> bool:
+    """Whether this is a word's entity label, or a token's several joined by `^`."""
+    return all(map(_LABEL.fullmatch, label.split("^")))
 
 
 def entity_score(gold: Sequence[Labelled], predicted: Sequence[Labelled]) -> Score:
@@ -45,10 +50,9 @@ def labelled_entity_score(gold: Annotated, predicted: Annotated, *, label: str =
 
 
 def _token_label(label: str) -> str:
-    parts = label.split("^")
-    if not all(map(ENTITY_LABEL.fullmatch, parts)):
+    if not is_label(label):
         raise HfMrlError(f"{label!r} is not an entity label such as O, B-PER, I-PER, E-PER or S-PER")
-    inside = [part for part in parts if part != "O"]
+    inside = [part for part in label.split("^") if part != "O"]
     if not inside:
         return "O"
     opens, closes = inside[0][0] in "BS", inside[-1][0] in "ES"

@@ -44,7 +44,8 @@ def _check_level(value: Any, name: str, levels: tuple[str, ...]) -> None:
         if not all(part is None or isinstance(part, str | int) for part in parts) or value is None:
             found = reprlib.repr(value)
             raise HfMrlError(f"{name} must be a string, a number or a tuple of them, not {found}; {_SHAPE}")
-    elif isinstance(value, str | bytes) or not isinstance(value, Sequence):
+    # A tuple in a token's place is more likely a signature whose token was left out.
+    elif not isinstance(value, Sequence if levels[1:] else list) or isinstance(value, str | bytes):
         raise HfMrlError(f"{name} must be a list of {levels[0]}, not {reprlib.repr(value)}; {_SHAPE}")
     else:
         for index, item in enumerate(value):

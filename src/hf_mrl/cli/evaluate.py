@@ -1,0 +1,82 @@
+"""`hf-mrl evaluate`: one or several systems against a gold file."""
+
+import argparse
+import json
+
+from hf_mrl.cli.options import add_encoding_option, add_output_file_option, positive_int, write_output
+from hf_mrl.errors import FileError, HfMrlError
+from hf_mrl.scoring.files import ScoredFile, read_scored_file
+from hf_mrl.scoring.mset import SIGNATURE_FIELDS
+from hf_mrl.scoring.report import Report, describe_errors, describe_score, format_report, score_file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("gold", metavar="GOLD", help="CoNLL-U, lattices with one path a token, or a NEMO label file")
+    add("predicted", metavar="PREDICTED", nargs="+", help="each system's output; - is standard input")
+    add("--json", action="store_true", help="print JSON, with precision, recall and counts for every system")
+    add("--bootstrap", action="store_true", help="add 95%% intervals, and test each system against the first")
+    add("--samples", type=positive_int, default=1000, metavar="N", help="of the bootstrap (default: 1000)")
+    add("--seed", type=int, default=0, help="of the bootstrap (default: 0)")
+    add("--errors", action="store_true", help="count the segmentation errors by class, with examples")
+    add("--examples", type=positive_int, default=3, metavar="N", help="of each error class (default: 3)")
+    add(
+        "--signature",
+        action="append",
+        default=[],
+        type=_signature,
+        metavar="FIELD+FIELD",
+        help=f"one more aligned mset, over any of {', '.join(SIGNATURE_FIELDS)}",
+    )
+    add("--entities", metavar="KEY", help="score the entity labels under this MISC key, such as NER")
+    add(
+        "--tokens",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the tokens of SPMRL lattices: once for all files, or once for each, in order",
+    )
+    add_encoding_option(parser)
+    add_output_file_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    paths = [args.gold, *args.predicted]
+    if len(args.tokens) not in (0, 1, len(paths)):
+        raise HfMrlError(f"give --tokens once, or once for each of the {len(paths)} files")
+    tokens = args.tokens if len(args.tokens) > 1 else (args.tokens or [None]) * len(paths)
+    labels = [args.entities] if args.entities else []
+    files = (
+        read_scored_file(path, tokens=token_file, labels=labels, encoding=args.encoding)
+        for path, token_file in zip(paths, tokens, strict=True)
+    )
+    gold = next(files)
+    _check_options(gold, args)
+    systems: list[Report] = []
+    baseline = None
+    for file in files:
+        scores = score_file(gold, file, signatures=args.signature, entities=args.entities)
+        options = {"samples": args.samples if args.bootstrap else None, "seed": args.seed}
+        described = {
+            metric: describe_score(score, baseline=baseline.get(metric) if baseline else None, **options)
+            for metric, score in scores.items()
+        }
+        errors = {"errors": describe_errors(gold, file, examples=args.examples)} if args.errors else {}
+        systems.append({"name": file.name, "scores": described, **errors})
+        baseline = baseline or scores
+    as_json = json.dumps({"gold": gold.name, "systems": systems}, ensure_ascii=False, indent=2) + "\n"
+    write_output([as_json if args.json else format_report(systems)], args.output_file)
+
+
+def _signature(value: str) -> str:
+    if not set(value.split("+")) <= set(SIGNATURE_FIELDS):
+        raise argparse.ArgumentTypeError(f"expected any of {', '.join(SIGNATURE_FIELDS)}, joined by +")
+    return value
+
+
+def _check_options(gold: ScoredFile, args: argparse.Namespace) -> None:
+    if gold.kind == "bmes":
+        if args.errors or args.signature:
+            raise FileError(gold.name, None, "--errors and --signature need CoNLL-U or lattices")
+    elif args.entities and not any(word.labels for sentence in gold.sentences for word in sentence.words):
+        raise FileError(gold.name, None, f"no word has {args.entities}= in its MISC column")

@@ -1,0 +1,1 @@
+"""Corpora as `datasets` objects: UD, SPMRL, CoNLL-UL and NEMO."""

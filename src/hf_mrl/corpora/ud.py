@@ -1,0 +1,123 @@
+"""Universal Dependencies treebanks."""
+
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from datasets import Features, List, Value
+
+from hf_mrl.corpora.building import Corpus, Row, Splits, load_corpus
+from hf_mrl.corpora.sources import Source, find_files
+from hf_mrl.corpora.ud_languages import repository_name
+from hf_mrl.documents import Document
+from hf_mrl.errors import HfMrlError
+from hf_mrl.formats.conllu import stream_conllu
+from hf_mrl.formats.dicts import sentence_to_dict
+from hf_mrl.formats.textfile import PathLike
+
+_STRING, _INTEGER = Value("string"), Value("int32")
+_SPAN = {"text": _STRING, "start": _INTEGER, "end": _INTEGER}
+_COLUMNS = {
+    **dict.fromkeys(["form", "lemma", "upos", "xpos", "feats"], _STRING),
+    "head": _INTEGER,
+    **dict.fromkeys(["deprel", "deps", "misc"], _STRING),
+    **_SPAN,
+}
+_TOKEN = {
+    **_SPAN,
+    "words": List({"id": _INTEGER, **_COLUMNS}),
+    "misc": _STRING,
+    "range_columns": List(_STRING),
+}
+UD_FEATURES = Features(
+    {
+        "id": _STRING,
+        "text": _STRING,
+        "comments": List(_STRING),
+        "tokens": List(_TOKEN),
+        "empty_nodes": List({"id": _STRING, **_COLUMNS}),
+    }
+)
+_CODE = re.compile(r"[a-z]{2,3}_[a-z0-9]+")
+_FOLDER = re.compile(r"UD_\w+-\w+")
+
+
+def load_ud(treebank: str, version: str = "2.5", data_dir: PathLike | None = None, **options: Any) -> Splits:
+    """A treebank, named as its files are (`he_htb`) or as its folder is (`UD_Hebrew-HTB`); a sentence a row.
+
+    `data_dir` is a release's folder or the treebank's own. Without it, release `version` is downloaded.
+    The other options are those of `hf_mrl.corpora.sources.Source`.
+    """
+    if not (_CODE.fullmatch(treebank) or _FOLDER.fullmatch(treebank)):
+        raise HfMrlError(f"a treebank is named like he_htb or UD_Hebrew-HTB, not {treebank!r}")
+    # As a float, release 2.10 would be 2.1.
+    if not (isinstance(version, str) and re.fullmatch(r"2\.([2-9]|[1-9][0-9])", version)):
+        raise HfMrlError(f'version is a UD release from "2.2" on, as a string, not {version!r}')
+    source = Source(data_dir=data_dir, **options)
+    folder = cache(lambda: data_dir if data_dir is not None else _download(treebank, version, source))
+    corpus = Corpus(
+        name=treebank,
+        features=UD_FEATURES,
+        read=_rows,
+        locate=lambda split: _locate(folder(), treebank, split, source),
+        expected=f"{_file_prefix(treebank)}-ud-{{split}}.conllu",
+    )
+    return load_corpus(corpus, source)
+
+
+def document_from_row(row: Mapping[str, Any]) -> Document:
+    """A row of `load_ud` as a document of one sentence, which `write_conllu` writes as it was read."""
+    sentence = {**row, "start": 0, "end": len(row["text"]), "empty_nodes": row["empty_nodes"] or None}
+    return Document.from_dict({"text": row["text"], "sentences": [sentence]})
+
+
+def _file_prefix(treebank: str) -> str:
+    return treebank if _CODE.fullmatch(treebank) else "*"
+
+
+def _download(treebank: str, version: str, source: Source) -> Path:
+    name = treebank.removeprefix("UD_") if _FOLDER.fullmatch(treebank) else repository_name(treebank)
+    if name is None:
+        raise HfMrlError(f"unknown language in {treebank!r}; name the treebank in full, like UD_Hebrew-HTB")
+    folder = source.fetch_repository(f"UniversalDependencies/UD_{name}", f"r{version}")
+    if folder is None:
+        raise HfMrlError(f"UD {version} has no treebank UD_{name}; check the name, or try a later version")
+    return folder
+
+
+def _locate(folder: PathLike, treebank: str, split: str, source: Source) -> list[Path]:
+    if source.data_dir is None:
+        prefix, subfolders = "*", ["*"]
+    elif _CODE.fullmatch(treebank):
+        prefix, subfolders = treebank, [".", "*"]
+    else:
+        prefix, subfolders = "*", ["." if Path(folder).resolve().name == treebank else treebank]
+    find = partial(find_files, folder, subfolders)
+    # The largest treebanks cut their training file into parts.
+    files = find(f"{prefix}-ud-{split}.conllu") or find(f"{prefix}-ud-{split}-*.conllu")
+    if files and _is_textless(files[0], source.encoding):
+        message = (
+            f"{files[0].name} has _ for every word: this treebank's text needs a licence of its own. "
+            "Merge the text in as its README says, and name that folder with data_dir="
+        )
+        warnings.warn(message, stacklevel=6)
+    return files
+
+
+def _is_textless(path: Path, encoding: str) -> bool:
+    sample = islice(stream_conllu(path, encoding=encoding), 5)
+    return {word.form for document in sample for word in document.words} == {"_"}
+
+
+def _rows(paths: Sequence[Path], encoding: str) -> Iterator[Row]:
+    for path in paths:
+        for document in stream_conllu(path, encoding=encoding):
+            fields = {"text": document.text, "empty_nodes": [], **sentence_to_dict(document.sentences[0])}
+            words = (word for token in fields["tokens"] for word in token["words"])
+            for number, word in enumerate(words, 1):
+                word["id"] = number
+            yield {column: fields[column] for column in UD_FEATURES}
