@@ -1,0 +1,192 @@
+import gzip
+import io
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from support.conllu_samples import RICH
+from support.fake_analyzer import fake_analyzer
+from support.validation import assert_offsets_hold, conllu_errors
+
+import hf_mrl
+import hf_mrl.loading
+from hf_mrl.analysis.files import INPUT_FORMATS
+from hf_mrl.cli import main
+from hf_mrl.formats.writers import WRITERS
+
+
+@pytest.fixture
+def analyze(monkeypatch, capsys, tmp_path):
+    """Run the command in this process, and give its status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin="", analyzer=None):
+        monkeypatch.setattr(hf_mrl.loading, "load", lambda *_, **__: analyzer or fake_analyzer())
+        data = stdin if isinstance(stdin, bytes) else stdin.encode()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return main(["analyze", "--model", "any", *arguments]), *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def documents(analyze):
+    def run(*arguments, **options):
+        status, out, err = analyze("--output", "jsonl", *arguments, **options)
+        assert (status, err) == (0, "")
+        return [hf_mrl.Document.from_dict(json.loads(line)) for line in out.splitlines()]
+
+    return run
+
+
+def tokens_of(document):
+    return [[token.text for token in sentence.tokens] for sentence in document.sentences]
+
+
+def test_a_text_file_is_one_document_named_by_its_path(analyze):
+    text = "ישבנו בגינה.\nאחר כך\nהלכנו\n\nסוף\n"
+    Path("a.txt").write_text(text, encoding="utf-8")
+    assert analyze("a.txt") == (0, fake_analyzer()(text, ids="a.txt").to_conllu(), "")
+
+
+def test_a_folder_gives_its_text_files_sorted_and_recursively(documents):
+    Path("texts/a").mkdir(parents=True)
+    for name, text in {"b.txt": "ב", "a/c.txt": "ג", "a/empty.txt": "", "notes.md": "לא"}.items():
+        Path("texts", name).write_text(text, encoding="utf-8")
+    found = [(document.id, document.text) for document in documents("texts")]
+    assert found == [("texts/a/c.txt", "ג"), ("texts/a/empty.txt", ""), ("texts/b.txt", "ב")]
+
+
+def test_each_line_is_a_document_and_a_blank_one_too(documents):
+    found = documents("--input", "lines", stdin="כן. לא.\n\nאולי")
+    assert [(document.id, len(document.sentences)) for document in found] == [(1, 2), (2, 0), (3, 1)]
+
+
+def test_lines_of_several_files_keep_apart(documents):
+    Path("a").write_text("x\n")
+    Path("b.gz").write_bytes(gzip.compress(b"y\n"))
+    assert [document.id for document in documents("a", "b.gz", "--input", "lines")] == ["a:1", "b.gz:1"]
+
+
+def test_given_sentences_and_tokens_are_respected(documents):
+    (sentences,) = documents("--input", "sentences", stdin="כן. לא.\n\nאולי, מחר")
+    assert tokens_of(sentences) == [["כן", ".", "לא", "."], ["אולי", ",", "מחר"]]
+    (tokens,) = documents("--input", "tokens", stdin="כן. בבית\n\n אולי,\tמחר")
+    assert tokens_of(tokens) == [["כן.", "בבית"], ["אולי,", "מחר"]]
+    assert ([sentence.id for sentence in tokens.sentences], len(tokens.words)) == (["1", "2"], 6)
+
+
+def test_json_lines_pass_ids_and_other_fields_through(documents):
+    lines = [
+        '\ufeff{"id": "x", "text": "כן", "tags": [1, {"a": null}]}  \r',
+        "",
+        '{"text": "\\ud83d", "big": 123456789012345678901234567890, "gap": NaN}',
+    ]
+    first, second = documents("--input", "jsonl", stdin="\n".join(lines))
+    assert (first.id, first.meta) == ("x", {"tags": [1, {"a": None}]})
+    assert (second.id, second.text) == (3, "\ud83d")
+    assert second.meta == {"big": 123456789012345678901234567890, "gap": None}
+    renamed = ("--input", "jsonl", "--text-field", "body", "--id-field", "key")
+    (document,) = documents(*renamed, stdin='{"key": 0, "body": "כן", "id": "other"}')
+    assert (document.id, document.text, document.meta) == (0, "כן", {"id": "other"})
+
+
+@pytest.mark.parametrize("keep_words", [False, True])
+def test_conllu_is_analysed_again_as_in_python(analyze, documents, keep_words):
+    Path("a.conllu").write_text(RICH, encoding="utf-8")
+    expected = fake_analyzer().reanalyze(hf_mrl.read_conllu("a.conllu"), keep_words=keep_words)
+    arguments = ["a.conllu", "--input", "conllu", *["--keep-words"] * keep_words]
+    assert documents(*arguments) == expected
+    assert analyze(*arguments)[1] == "".join(document.to_conllu() for document in expected)
+
+
+def test_n_best_gives_alternatives(documents):
+    (document,) = documents("--n-best", "2", stdin="בבית")
+    assert [len(other.words) for other in document.tokens[0].alternatives] == [3, 1]
+
+
+@pytest.mark.parametrize("output", sorted(WRITERS.keys() - {"tsv", "html"}))
+@pytest.mark.parametrize("input_format", INPUT_FORMATS)
+def test_empty_input_gives_empty_output(analyze, input_format, output):
+    assert analyze("--input", input_format, "--output", output) == (0, "", "")
+
+
+def test_a_file_from_windows_gives_the_same_words(documents):
+    (clean,) = documents(stdin="ישבנו בגינה.\n\nאחר כך הלכנו\n")
+    saved = "ישבנו\u00a0בגינה.\r\n\r\nאחר כך הלכנו"
+    for stdin, encoding in [(saved.encode("utf-8-sig"), "utf-8"), (saved.encode("cp1255"), "cp1255")]:
+        assert documents("--encoding", encoding, stdin=stdin)[0].words == clean.words
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "message"),
+    [
+        ("absent.txt", "", "absent.txt: no such file"),
+        (".", "", "holds no *.txt file"),
+        ("", b"ok\n\xf9\xec", "<stdin>:2: not valid UTF-8; name the file's encoding with --encoding"),
+        ("--input jsonl", '{"text": "a"', "<stdin>:1: not JSON"),
+        ("--input jsonl", '["a"]', "<stdin>:1: expected an object"),
+        (
+            "--input jsonl",
+            '\n{"body": "a"}',
+            "<stdin>:2: no field 'text'; name one of ['body'] with --text-field",
+        ),
+        ("--input jsonl", '{"text": null}', "<stdin>:1: the field 'text' is null"),
+        ("--input jsonl --id-field key", '{"text": "a"}', "no field 'key'"),
+        ("--input conllu", "1\ta\n", "<stdin>:1: expected 10 tab-separated columns"),
+        ("--keep-words", "", "--keep-words needs --input conllu"),
+        ("--n-best 2", "", "--n-best needs --output jsonl"),
+        ("--output-file absent/out", "a", "absent/out: no such file"),
+    ],
+)
+def test_bad_input_is_one_line(analyze, arguments, stdin, message):
+    status, out, err = analyze(*arguments.split(), stdin=stdin)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert message in err
+
+
+def test_results_before_a_bad_line_come_out_but_never_as_half_a_file(analyze):
+    stdin = '{"text": "כן"}\nbroken\n'
+    status, out, _ = analyze("--input", "jsonl", stdin=stdin)
+    assert status == 1 and "# text = כן" in out
+    Path("out").write_text("old")
+    assert analyze("--input", "jsonl", "--output-file", "out", stdin=stdin)[0] == 1
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out", "old")]
+
+
+def test_a_terminal_shows_progress(analyze, monkeypatch):
+    Path("a.txt").write_text("כן", encoding="utf-8")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "%|" in analyze("a.txt")[2]
+
+
+AWKWARD = list(
+    "\t\n\r #|_\\+\"'.?-b\u05d1\u05d4\u0628\u0130\u0301\u05bc\u0654"
+    "\u200f\u2028\x85\x1c\x00\ufffd\ufeff\u00a8\ufdfa"
+)
+ANY_TEXT = st.text(st.one_of(st.sampled_from(AWKWARD), st.characters(codec="utf-8")), max_size=40)
+
+
+@pytest.fixture(scope="module", params=["fake", "cats-hebrew"])
+def any_analyzer(request):
+    return fake_analyzer() if request.param == "fake" else hf_mrl.load(request.param)
+
+
+@pytest.mark.parametrize("input_format", INPUT_FORMATS)
+@settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(text=ANY_TEXT)
+def test_any_text_in_any_format_gives_sound_output(analyze, documents, any_analyzer, input_format, text):
+    if input_format == "jsonl":
+        text = json.dumps({"id": text, "text": text + "\udc00", "note": text})
+    elif input_format == "conllu":
+        text = any_analyzer(text).to_conllu()
+    given = {"stdin": text, "analyzer": any_analyzer}
+    for document in documents("--input", input_format, **given):
+        assert_offsets_hold(document)
+    for output in WRITERS:
+        status, out, err = analyze("--input", input_format, "--output", output, **given)
+        assert (status, err) == (0, "")
+        assert output != "conllu" or conllu_errors(out) == ""

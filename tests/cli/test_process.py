@@ -1,0 +1,92 @@
+"""What only a real process shows: pipes, signals and the locale."""
+
+import json
+import os
+import select
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from hf_mrl.cli import main
+
+FAKE_COMMAND = Path(__file__).parents[1] / "support" / "fake_command.py"
+PATIENCE = 60
+
+
+@contextmanager
+def started(*arguments, **environment):
+    command = [sys.executable, FAKE_COMMAND, "analyze", "--model", "any", *arguments]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, env=os.environ | environment, bufsize=0, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def read_until(process, expected):
+    received = b""
+    while expected.encode() not in received:
+        assert select.select([process.stdout], [], [], PATIENCE)[0], "no result while the input was open"
+        data = process.stdout.read(1 << 16)
+        assert data, "the command ended early"
+        received += data
+
+
+@pytest.mark.parametrize(
+    ("input_format", "template"),
+    [
+        ("text", "{}\n\n"),
+        ("lines", "{}\n"),
+        ("sentences", "{}\n"),
+        ("jsonl", '{{"text": "{}"}}\n'),
+        ("conllu", "1\t{}\t_\t_\t_\t_\t_\t_\t_\t_\n\n"),
+    ],
+)
+def test_results_come_out_while_input_is_still_open(input_format, template):
+    with started("--input", input_format, "--threads", "2") as process:
+        for word in ("ראשון", "שני"):
+            process.stdin.write(template.format(word).encode())
+            read_until(process, f"1\t{word}\t")
+        process.stdin.close()
+        assert process.wait(PATIENCE) == 0
+
+
+def test_a_closed_pipe_ends_quietly(tmp_path):
+    (tmp_path / "long.txt").write_text("עוד משפט אחד. " * 20_000, encoding="utf-8")
+    with started(tmp_path / "long.txt") as process:
+        read_until(process, "newdoc")
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait(PATIENCE)) == (b"", 0)
+
+
+def test_a_terminated_run_leaves_the_old_file_and_nothing_else(tmp_path):
+    (tmp_path / "out").write_text("old")
+    with started("--output-file", tmp_path / "out") as process:
+        # More than a pipe holds, so the command is reading, and has begun its file, once this returns.
+        process.stdin.write(b"word " * 40_000)
+        process.terminate()
+        assert (process.wait(PATIENCE), process.stderr.read()) == (143, b"")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "old")]
+
+
+def test_text_is_utf8_whatever_the_locale():
+    with started("--output", "jsonl", LC_ALL="C", PYTHONUTF8="0", PYTHONIOENCODING="ascii") as process:
+        out, _ = process.communicate("שלום".encode(), PATIENCE)
+    assert json.loads(out)["text"] == "שלום" and "שלום".encode() in out
+
+
+def test_models_lists_what_output_records(capsys):
+    assert main(["models", "--json"]) == main(["models", "cats-hebrew"]) == 0
+    *records, header, row = capsys.readouterr().out.splitlines()
+    (info,) = [info for info in map(json.loads, records) if info["name"] == "cats-hebrew"]
+    assert header.split() == ["name", "version", "content_hash", "language", "scheme", "fields", "licence"]
+    assert row.split()[:4] == ["cats-hebrew", info["version"], info["content_hash"][:12], "he"]
+
+
+def test_an_unknown_model_lists_the_known_ones(capsys):
+    assert main(["analyze", "--model", "cats-klingon"]) == 1
+    assert "cats-hebrew" in capsys.readouterr().err

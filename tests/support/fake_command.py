@@ -1,0 +1,11 @@
+"""`hf-mrl` as a process of its own, with the fake analyser for every model."""
+
+import sys
+
+from fake_analyzer import fake_analyzer
+
+import hf_mrl.loading
+from hf_mrl.cli import main
+
+hf_mrl.loading.load = lambda name, *, threads, device: fake_analyzer(threads=threads)
+sys.exit(main())
