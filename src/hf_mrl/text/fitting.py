@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from hf_mrl.documents import Sentence
 from hf_mrl.text.atoms import WORDS, describe
@@ -17,7 +17,8 @@ from hf_mrl.text.questions import Question
 from hf_mrl.text.regression import fit_weights
 from hf_mrl.text.stops import STOPS, Ask, StopFinder
 from hf_mrl.text.tokenizer import Tokenizer
-from hf_mrl.text.unspaced import LONGEST_WORD, is_letter, letter_questions
+from hf_mrl.text.unspaced import is_letter, letter_questions
+from hf_mrl.text.word_paths import LONGEST_WORD, WordPaths
 
 Example = tuple[Question, bool]
 
@@ -100,7 +101,7 @@ def _learn_letters(habits: Habits, paragraphs: list[_Gold], normalizer: Normaliz
     )
     if endings.total() > _UNSPACED_SHARE * len(words):
         habits.endings = None
-        habits.lexicon = sorted({word for word in words if len(word) <= LONGEST_WORD})
+        habits.lexicon = dict(Counter(word for word in words if len(word) <= LONGEST_WORD))
     else:
         habits.endings = sorted(ending for ending, count in endings.items() if count >= _LEAST_COUNT)
     if habits.endings != []:
@@ -113,14 +114,14 @@ def _letter_examples(
     """A stretch of text is asked about with the other stretches' words, as new text will have unseen ones."""
     tokenizer = Tokenizer(normalizer, Habits(junctions=habits.junctions))
     runs = [(gold, *run) for gold in paragraphs for run in zip(*tokenizer.tokenize(gold.text), strict=True)]
-    length, seen, lexicon = sum(len(token) for _, token, _ in runs), 0, frozenset(habits.lexicon)
-    edges = [len(words) * fold // _FOLDS for fold in range(_FOLDS + 1)]
-    lexicons = [lexicon.intersection(words[:left] + words[right:]) for left, right in pairwise(edges)]
-    for gold, token, start in runs:
-        known = lexicons[seen * _FOLDS // length]
-        for question in letter_questions(token, normalizer, lexicon=known, endings=habits.endings):
-            yield question, start + question.offset in gold.ends
-        seen += len(token)
+    length, seen = sum(len(token) for _, token, _ in runs), 0
+    for fold, stretch in groupby(runs, lambda _: seen * _FOLDS // length):
+        own = words[len(words) * fold // _FOLDS : len(words) * (fold + 1) // _FOLDS]
+        others = WordPaths(Counter(habits.lexicon) - Counter(own))
+        for gold, token, start in stretch:
+            for question in letter_questions(token, normalizer, words=others, endings=habits.endings):
+                yield question, start + question.offset in gold.ends
+            seen += len(token)
         if habits.endings is None and seen > _MOST_LETTER_EXAMPLES:
             return
 

@@ -15,7 +15,7 @@ class Habits:
     sentence_ends: dict[str, float] = field(default_factory=dict)
     # The tokens that are cut from the letters before them, or None if any two letters may be parted.
     endings: list[str] | None = field(default_factory=list)
-    lexicon: list[str] = field(default_factory=list)
+    lexicon: dict[str, int] = field(default_factory=dict)
     # The pairs of kinds between which a token may hold a space.
     spaced_kinds: list[str] = field(default_factory=list)
     # The signs besides the usual stops that end sentences, and whether a bare word often does.

@@ -7,14 +7,14 @@ import numpy as np
 
 from hf_mrl.text.questions import Question
 
-_STEPS = 200
-_STEP_SIZE = 0.6
+_STEPS = 150
+_STEP_SIZE = 0.2
 
 
 def fit_weights(
     examples: Iterable[tuple[Question, bool]], *, l1: float = 0.3, l2: float = 0.05
 ) -> dict[str, float]:
-    """Proximal Adagrad on the whole set, so the result is deterministic. Most weights end at zero."""
+    """Proximal Adam on the whole set, so the result is deterministic. Most weights end at zero."""
     counts = Counter(
         (question.prior, tuple(question.features), truth)
         for question, truth in examples
@@ -27,13 +27,14 @@ def fit_weights(
     rows = np.repeat(np.arange(len(counts)), [len(features) for _, features, _ in counts])
     priors, truths = np.array([(prior, truth) for prior, _, truth in counts]).T
     repeats = np.array(list(counts.values()))
-    weights, squares = np.zeros(len(ids)), np.full(len(ids), 1e-2)
-    for _ in range(_STEPS):
+    weights, momentum, squares = np.zeros((3, len(ids)))
+    for step_size in np.linspace(_STEP_SIZE, 0, _STEPS, endpoint=False):
         odds = priors + np.bincount(rows, weights[columns], len(counts))
         errors = repeats * ((1 + np.tanh(odds / 2)) / 2 - truths)
         gradient = np.bincount(columns, errors[rows], len(ids)) + l2 * weights
-        squares = 0.98 * squares + gradient**2
-        rates = _STEP_SIZE / np.sqrt(squares + 1e-6)
-        weights -= rates * gradient
+        momentum = 0.8 * momentum + 0.2 * gradient
+        squares = 0.9 * squares + 0.1 * gradient**2
+        rates = step_size / np.sqrt(squares + 1e-2)
+        weights -= rates * momentum
         weights = np.sign(weights) * np.maximum(np.abs(weights) - rates * l1, 0)
     return {name: weight for name, weight in zip(ids, weights.round(2).tolist(), strict=True) if weight}

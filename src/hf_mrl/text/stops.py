@@ -50,7 +50,7 @@ class StopFinder:
                     paragraph.first = last + 1
                     yield last, True
                     break
-                if stop.key[0] not in STOPS or not _may_trail(paragraph, last, after):
+                if not _may_trail(paragraph, last, stop, after):
                     break
                 after = paragraph.atom(last + 2)
 
@@ -61,8 +61,10 @@ class StopFinder:
         return [index for index, token in enumerate(tokens) if token[0] in stop_starts]
 
 
-def _may_trail(paragraph: Paragraph, last: int, after: Atom) -> bool:
+def _may_trail(paragraph: Paragraph, last: int, stop: Atom, after: Atom) -> bool:
     """Signs, emoji and a footnote's number may follow a sentence's stop and still belong to it."""
+    if stop.key[0] not in STOPS:
+        return stop.kind not in WORDS and (after.kind in _CLOSERS or after.kind in _QUOTES)
     if after.kind == NUMBER:
         return paragraph.touches_next(last) and len(after.key) <= 3
     return after.shape == EMOJI or (after.kind not in WORDS and after.key[0] not in STOPS)

@@ -11,6 +11,7 @@ from hf_mrl.text.junctions import junction_questions
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.questions import Question
 from hf_mrl.text.unspaced import letter_questions, space_question
+from hf_mrl.text.word_paths import WordPaths
 
 Tokens = tuple[list[str], list[int]]
 
@@ -22,7 +23,7 @@ _LONGEST_CACHED = 64
 class Tokenizer:
     def __init__(self, normalizer: Normalizer, habits: Habits) -> None:
         self._normalizer, self._habits = normalizer, habits
-        self._lexicon = frozenset(habits.lexicon)
+        self._words = WordPaths(habits.lexicon)
         self._cut_short_chunk = lru_cache(maxsize=1 << 15)(self._cut_chunk)
         self._cut_short_token = lru_cache(maxsize=1 << 15)(self._letter_cuts)
         # A word and one of these signs is always two tokens, which is by far the commonest case.
@@ -106,9 +107,7 @@ class Tokenizer:
         return parts, places
 
     def _letter_cuts(self, token: str) -> list[int]:
-        questions = letter_questions(
-            token, self._normalizer, lexicon=self._lexicon, endings=self._habits.endings
-        )
+        questions = letter_questions(token, self._normalizer, words=self._words, endings=self._habits.endings)
         return [0, *(each.offset for each in questions if each.answer(self._habits.letters)), len(token)]
 
 

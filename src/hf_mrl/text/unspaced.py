@@ -1,34 +1,41 @@
 """Tokens that spaces do not mark out: Chinese words, English n't, Vietnamese compounds, French 10 000."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from hf_mrl.text.atoms import Atom
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.protected import is_protected
 from hf_mrl.text.questions import DOUBTFUL, NO, YES, Question
+from hf_mrl.text.word_paths import Cut, WordPaths
 
-LONGEST_WORD = 8
+_GRAMS = [(before, after) for before in range(5) for after in range(5) if 0 < before + after <= 4]
 _WINDOW = 2000
 
 
 def letter_questions(
-    token: str, normalizer: Normalizer, *, lexicon: Container[str], endings: Sequence[str] | None
+    token: str, normalizer: Normalizer, *, words: WordPaths, endings: Sequence[str] | None
 ) -> Iterator[Question]:
     """Ask about cuts between two letters: before each of `endings`, or everywhere if that is None."""
     if is_protected(token):
         return
     for base in range(0, len(token), _WINDOW):
         window = token[base : base + _WINDOW]
-        text = normalizer.lower(normalizer.normalize(window))
+        plain = normalizer.normalize(window)
+        text = normalizer.lower(plain)
         if endings is None:
             places: Sequence[int] = range(1, len(text))
         else:
             places = [len(text) - len(end) for end in endings if text.endswith(end) and text != end]
-        starts = [piece.start for piece in normalizer.pieces(window)] if places else []
+        if not places:
+            continue
+        starts, cuts = [piece.start for piece in normalizer.pieces(window)], words.cuts(text)
         for place in sorted(places):
             if text[place].isalpha() and is_letter(text[place - 1]) and starts[place] > starts[place - 1]:
                 prior = DOUBTFUL if endings is None else NO
-                yield Question(base + starts[place], prior, _letter_features(text, place, lexicon))
+                capitals = f"capitals {plain[place - 1].isupper()} {plain[place].isupper()}"
+                yield Question(
+                    base + starts[place], prior, [capitals, *_letter_features(text, place, cuts[place])]
+                )
 
 
 def is_letter(character: str) -> bool:
@@ -36,30 +43,17 @@ def is_letter(character: str) -> bool:
     return f"a{character}".isidentifier() and not character.isdecimal() and character != "_"
 
 
-def _letter_features(text: str, place: int, lexicon: Container[str]) -> list[str]:
-    before, after = text[max(0, place - LONGEST_WORD) : place], text[place : place + LONGEST_WORD]
-    ending = max((n for n in range(1, len(before) + 1) if before[-n:] in lexicon), default=0)
-    starting = max((n for n in range(1, len(after) + 1) if after[:n] in lexicon), default=0)
-    crossing = max(
-        (
-            m + n
-            for m in range(1, len(before) + 1)
-            for n in range(1, min(len(after), LONGEST_WORD - m) + 1)
-            if before[-m:] + after[:n] in lexicon
-        ),
-        default=0,
-    )
-    grams = [f"{before[-m:] if m else ''}|{after[:n]}" for m in range(4) for n in range(4) if 0 < m + n <= 4]
+def _letter_features(text: str, place: int, cut: Cut) -> list[str]:
+    before, after = text[max(0, place - 4) : place], text[place : place + 4]
+    left, right, known = ord(before[-1]), ord(after[0]), f"{bool(cut.before)} {bool(cut.after)}"
     return [
-        *dict.fromkeys(grams),
-        f"{before[-2:-1]} |",
-        f"| {after[1:2]}",
-        f"block {ord(before[-1]) >> 7} {ord(after[0]) >> 7}",
-        f"script {ord(before[-1]) >> 12} {ord(after[0]) >> 12}",
-        f"ends {ending}",
-        f"starts {starting}",
-        f"crosses {crossing}",
-        f"words {ending} {starting} {crossing}",
+        *{f"{before[len(before) - m :]}|{after[:n]}": None for m, n in _GRAMS if m <= len(before)},
+        f"block {left >> 7} {right >> 7}",
+        f"script {left >> 12} {right >> 12}",
+        f"margin {cut.margin} {known}",
+        f"lengths {len(cut.before)} {len(cut.after)} {cut.margin > 0}",
+        f"before {cut.before} {cut.margin > 0}",
+        f"after {cut.after} {cut.margin > 0}",
     ]
 
 
