@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support.fake_analyzer import fake_analyzer
 
 from hf_mrl.analysis import drafts
-from hf_mrl.documents import join_parts
+from hf_mrl.documents import Document, join_parts
 from hf_mrl.formats.writers import WRITERS
 
 PIECES = [
@@ -32,7 +32,7 @@ PIECES = [
 
 def analyze_chunks(chunks):
     analyze = fake_analyzer(threads=1)
-    return analyze.complete(drafts.draft_chunks(analyze.splitter, chunks, "name"))
+    return analyze.complete(drafts.draft_chunks(analyze.splitter, chunks, Document("name", "", [])))
 
 
 @settings(max_examples=300, deadline=None, derandomize=True)

@@ -103,6 +103,15 @@ def test_conllu_is_analysed_again_as_in_python(analyze, documents, keep_words):
     assert analyze(*arguments)[1] == "".join(document.to_conllu() for document in expected)
 
 
+@pytest.mark.parametrize("input_format", ["text", "lines", "sentences"])
+def test_a_very_long_line_is_written_in_pieces_without_a_seam(analyze, documents, input_format):
+    line = " ".join(["בביתביתביתביתביתביתביתביתביתביתבית", "גדולגדולגדולגדולגדולגדולגדולגדול"] * 4200)
+    (document,) = documents("--input", input_format, stdin=line)
+    assert document.sentences == fake_analyzer()(line).sentences
+    Path("out").write_text(analyze("--input", input_format, "--placeholder-tree", stdin=line)[1], "utf-8")
+    assert [word.head for word in hf_mrl.read_conllu("out")[0].words] == [0] + [1] * 16_799
+
+
 def test_n_best_gives_alternatives(documents):
     (document,) = documents("--n-best", "2", stdin="בבית")
     assert [len(other.words) for other in document.tokens[0].alternatives] == [3, 1]
@@ -128,7 +137,8 @@ def test_a_file_from_windows_gives_the_same_words(documents):
         (".", "", "holds no *.txt file"),
         ("", b"ok\n\xf9\xec", "<stdin>:2: not valid UTF-8; name the file's encoding with --encoding"),
         ("--input jsonl", '{"text": "a"', "<stdin>:1: not JSON"),
-        ("--input jsonl", '["a"]', "<stdin>:1: expected an object"),
+        ("--input jsonl", '["a"]', "<stdin>:1: a JSON array"),
+        ("--input jsonl", '"a"', "<stdin>:1: expected an object"),
         (
             "--input jsonl",
             '\n{"body": "a"}',

@@ -1,17 +1,21 @@
 """The official CoNLL-U validator, and the promises that every document keeps."""
 
 import io
+from functools import cache
 from itertools import pairwise
 
 from udtools.state import State
 from udtools.validator import Validator
 
 
+@cache
+def _validator(level):
+    return Validator(lang="ud", level=level)
+
+
 def conllu_errors(conllu, *, level=1):
-    state = State()
-    lines = io.TextIOWrapper(io.BytesIO(conllu.encode()), encoding="utf-8")
-    messages = io.StringIO()
-    Validator(lang="ud", level=level, output=messages).validate_file_handle(lines, state)
+    messages = _validator(level).incfg["output"] = io.StringIO()
+    _validator(level).validate_file_handle(io.TextIOWrapper(io.BytesIO(conllu.encode()), "utf-8"), State())
     return messages.getvalue()
 
 
