@@ -1,0 +1,65 @@
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+from torch import Tensor
+from transformers.utils import ModelOutput
+
+from hf_mrl.models.base import MrlModel
+from hf_mrl.models.ptrnet.configuration import PtrNetConfig
+from hf_mrl.models.ptrnet.open_pointer import OpenPointer
+from hf_mrl.models.ptrnet.paper_pointer import PaperPointer
+from hf_mrl.models.ptrnet.pointing import Tensors, pointing_loss
+
+# The weights of the open pointer's losses out of context, after the first pass and after the second.
+_STAGE_WEIGHTS = (0.2, 0.4, 1.0)
+
+
+@dataclass
+class PtrNetOutput(ModelOutput):
+    """`logits`, (choices,), are log-probabilities, normalised over each token's own candidates."""
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+
+
+class PtrNetForLatticeDisambiguation(MrlModel):
+    """Points at one analysis for each token. Its inputs come from `PtrNetProcessor`."""
+
+    config_class = PtrNetConfig
+    config: PtrNetConfig
+    base_model_prefix = "ptrnet"
+    main_input_name = "sentences"
+
+    def __init__(self, config: PtrNetConfig) -> None:
+        super().__init__(config)
+        self.pointer = PaperPointer(config) if config.pointer == "paper" else OpenPointer(config)
+        self.post_init()
+
+    def point(self, **inputs: Tensor) -> Tensor:
+        """`forward`'s logits, for a backend whose inputs are flat: `lattice.frames.ids` and the like."""
+        nested: dict[str, Any] = {}
+        for name, tensor in inputs.items():
+            *parents, leaf = name.split(".")
+            reduce(lambda level, parent: level.setdefault(parent, {}), parents, nested)[leaf] = tensor
+        return self(**nested).logits
+
+    def forward(
+        self, sentences: Tensors, choices: Tensors, lattice: dict[str, Tensors], gold: Tensors | None = None
+    ) -> PtrNetOutput:
+        """Score every choice, which is a running token with one of its candidates.
+
+        `lattice` describes each distinct token's candidates. `gold` marks the `best` choices, those with
+        their `tags`, and each token's `first` best one.
+        """
+        owners, count = choices["owners"], len(sentences["entries"])
+        if isinstance(self.pointer, PaperPointer):
+            logits = self.pointer(sentences, choices, **lattice, forced=gold["first"] if gold else None)
+            return PtrNetOutput(pointing_loss(logits, gold["best"], owners, count) if gold else None, logits)
+        stages = self.pointer(sentences, choices, **lattice)
+        if not gold:
+            return PtrNetOutput(logits=stages[-1])
+        loss = pointing_loss(stages[-1], gold["tags"], owners, count)
+        for weight, logits in zip(_STAGE_WEIGHTS, stages, strict=True):
+            loss = loss + weight * pointing_loss(logits, gold["best"], owners, count)
+        return PtrNetOutput(loss, stages[-1])

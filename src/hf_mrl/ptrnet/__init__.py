@@ -1,0 +1,1 @@
+"""PtrNetMD without torch: candidates, label maps, arrays, and documents from the chosen paths."""

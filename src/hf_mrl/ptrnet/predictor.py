@@ -1,0 +1,176 @@
+"""The one prediction function of PtrNetMD, for lattices and for raw tokens."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, repeat
+
+import numpy as np
+
+from hf_mrl.analysers import open_analyser
+from hf_mrl.analysis.placing import token_predictions
+from hf_mrl.caches import BoundedCache
+from hf_mrl.documents import Document, join_parts
+from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.formats.conllu_reader import document_parts
+from hf_mrl.formats.textfile import PathLike
+from hf_mrl.lattices import Lattice, Path
+from hf_mrl.predictions import Analysis, Predictions, rank_alternatives
+from hf_mrl.ptrnet.candidates import LATTICE, NO_SOURCE, Query, source_of
+from hf_mrl.ptrnet.choosing import Choice, choose
+from hf_mrl.ptrnet.processor import PtrNetProcessor, make_query, normalize_path
+from hf_mrl.ptrnet.schemes import check_scheme
+from hf_mrl.ptrnet.sentences import sentence_document
+from hf_mrl.ptrnet.spelling import spell
+from hf_mrl.runtime.backend import Backend
+
+_CACHED_ANALYSES = 20_000
+
+# A lattice, and the gold paths to infuse into it, if any.
+Infusion = tuple[Lattice, Sequence[Path] | None]
+
+
+class PtrNetPredictor:
+    """A token's score is the calibrated probability that its words' forms and tags are all right.
+
+    `analyser` is "hspell" or the path of a lexicon, whose analyses of raw tokens join the treebank's.
+    """
+
+    def __init__(self, processor: PtrNetProcessor, backend: Backend, *, analyser: str | None = None) -> None:
+        self.processor, self.backend = processor, backend
+        self._source = source_of(analyser) if analyser else NO_SOURCE
+        if analyser and self._source not in processor.label_maps:
+            raise CheckpointError(
+                f"{processor.about.get('name') or 'this model'} has not learned the labels of {analyser}; "
+                f"train one that has with `hf-mrl train ptrnet --analyser {analyser}`"
+            )
+        self._analyser = open_analyser(analyser) if analyser else None
+        self._analyses: BoundedCache[tuple[str, Path], Analysis] = BoundedCache(_CACHED_ANALYSES)
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        folder: PathLike,
+        *,
+        device: str | None = None,
+        threads: int | None = None,
+        analyser: str | None = None,
+    ) -> "PtrNetPredictor":
+        import torch
+
+        from hf_mrl.models.ptrnet import PtrNetForLatticeDisambiguation
+        from hf_mrl.runtime.torch_backend import TorchBackend, find_device
+
+        if threads:
+            torch.set_num_threads(threads)
+        model = PtrNetForLatticeDisambiguation.from_pretrained(folder).to(find_device(device or "cpu"))
+        return cls(PtrNetProcessor.from_pretrained(folder), TorchBackend(model), analyser=analyser)
+
+    def predict(self, sentences: Sequence[Sequence[str]], *, n_best: int | None = None) -> Predictions:
+        choices = choose(self._queries(sentences), self.processor, self.backend, count=n_best or 1)
+        return self._predictions(list(chain.from_iterable(sentences)), choices, n_best)
+
+    def retag(self, sentences: Sequence[Sequence[tuple[str, Sequence[str]]]]) -> Predictions:
+        texts = [[text for text, _ in sentence] for sentence in sentences]
+        normalize = self.processor.normalizer.normalize_all
+        queries = [
+            [query._replace(forms=tuple(normalize(forms))) for query, (_, forms) in zip(*pair, strict=True)]
+            for pair in zip(self._queries(texts), sentences, strict=True)
+        ]
+        choices = choose(queries, self.processor, self.backend)
+        predictions = self._predictions(list(chain.from_iterable(texts)), choices, None)
+        predictions.analyses = [
+            tuple(word._replace(form=form) for word, form in zip(analysis, forms, strict=True))
+            for analysis, (_, forms) in zip(predictions.analyses, chain.from_iterable(sentences), strict=True)
+        ]
+        return predictions
+
+    def disambiguate(
+        self, lattices: Iterable[Lattice], *, closed: bool = False, n_best: int | None = None
+    ) -> list[Document]:
+        """The documents, each begun by `# newdoc`. `closed` keeps to the paths that a token was given."""
+        given = [lattices] if isinstance(lattices, Lattice) else lattices
+        results = self.stream(zip(given, repeat(None), strict=False), closed=closed, n_best=n_best)
+        return list(join_parts(filter(None, document_parts(document for _, document in results))))
+
+    def stream(
+        self, lattices: Iterable[Infusion], *, closed: bool = False, n_best: int | None = None
+    ) -> Iterator[tuple[Lattice, Document]]:
+        """Each lattice with a document of its one sentence, holding only a block of them at a time."""
+        numbers = count(1)
+        for index, block in enumerate(_blocks(lattices, self.backend.batch_tokens)):
+            if not index:
+                check_scheme([lattice for lattice, _ in block], self.processor)
+            queries = [self._lattice_queries(*each) for each in block]
+            choices = choose(queries, self.processor, self.backend, closed=closed, count=n_best or 1)
+            texts = [token.text for lattice, _ in block for token in lattice.tokens]
+            predictions = token_predictions(self._predictions(texts, choices, n_best))
+            outside = (ranked[0][0] >= entry.given for entry, ranked in choices)
+            for lattice, _ in block:
+                yield lattice, sentence_document(lattice, next(numbers), predictions, outside)
+
+    def _lattice_queries(self, lattice: Lattice, gold: Sequence[Path] | None) -> list[Query]:
+        normalizer = self.processor.normalizer
+        queries = [
+            make_query(token.text, LATTICE, paths, normalizer)
+            for token, paths in zip(lattice.tokens, lattice.paths(), strict=True)
+        ]
+        if gold is None:
+            return queries
+        return [
+            q._replace(infused=normalize_path(path, normalizer))
+            for q, path in zip(queries, gold, strict=True)
+        ]
+
+    def _queries(self, sentences: Sequence[Sequence[str]]) -> list[list[Query]]:
+        texts = list(dict.fromkeys(chain.from_iterable(sentences)))
+        tokens = self.processor.normalizer.normalize_all(texts)
+        found = self._analyser.analyse(tokens) if self._analyser else [[]] * len(tokens)
+        query_of = {
+            text: Query(token, self._source, frozenset(paths))
+            for text, token, paths in zip(texts, tokens, found, strict=True)
+        }
+        return [[query_of[text] for text in sentence] for sentence in sentences]
+
+    def _predictions(
+        self, texts: Sequence[str], choices: Sequence[Choice], n_best: int | None
+    ) -> Predictions:
+        ranked = [
+            [(self._spell(text, entry.paths[index]), score) for index, score in options]
+            for text, (entry, options) in zip(texts, choices, strict=True)
+        ]
+        scores = self.processor.calibration(np.array([each[0][1] for each in ranked])).round(4).tolist()
+        predictions = Predictions([each[0][0] for each in ranked], scores)
+        if n_best:
+            predictions.alternatives = [
+                rank_alternatives(each[0][0], score, each[0][1], each, count=n_best)
+                for each, score in zip(ranked, scores, strict=True)
+            ]
+        return predictions
+
+    def _spell(self, text: str, path: Path) -> Analysis:
+        key = text, path
+        return self._analyses.get(key) or self._analyses.add(
+            key, spell(text, path, self.processor.normalizer)
+        )
+
+
+def _blocks(lattices: Iterable[Infusion], tokens: int) -> Iterator[list[Infusion]]:
+    """Runs of about `tokens` tokens. The sentences before a faulty one come out before its error."""
+    block: list[Infusion] = []
+    size = 0
+    try:
+        for lattice, gold in lattices:
+            if not isinstance(lattice, Lattice):
+                raise HfMrlError(
+                    f"expected lattices, as hf_mrl.read_lattices(path) gives, not {lattice!r:.40}"
+                )
+            block.append((lattice, gold))
+            size += len(lattice.tokens)
+            if size >= tokens:
+                yield block
+                block, size = [], 0
+    except HfMrlError:
+        if block:
+            yield block
+        raise
+    if block:
+        yield block

@@ -1,0 +1,42 @@
+"""Pretrained word vectors, in the text format that fastText and word2vec write."""
+
+from collections.abc import Container
+
+import numpy as np
+
+from hf_mrl.errors import FileError
+from hf_mrl.formats.textfile import PathLike, display_name, read_lines
+from hf_mrl.inputs.ragged import Array
+
+# Files list the commonest words first. A checkpoint keeps these, and any later word that training needs.
+MOST_VECTORS = 100_000
+
+
+def read_word_vectors(path: PathLike, needed: Container[str]) -> tuple[list[str], Array]:
+    """The words, and their vectors as (words, size). The line that gives the two counts is optional."""
+    name = display_name(path)
+    if ".bin" in name[-7:]:
+        raise FileError(name, None, "this is fastText's binary model; give the .vec file that comes with it")
+    vectors: dict[str, Array] = {}
+    size = 0
+    for number, line in read_lines(path):
+        word, _, values = line.rstrip().replace("\t", " ").partition(" ")
+        is_header = not vectors and word.isdecimal() and values.isdecimal()
+        if not word or is_header or (len(vectors) >= MOST_VECTORS and word not in needed):
+            continue
+        vector = _parse(values)
+        size = size or len(vector)
+        if not size or len(vector) != size:
+            raise FileError(name, number, f"expected a word and {size or 'its'} numbers, separated by spaces")
+        vectors.setdefault(word, vector)
+    if not vectors:
+        raise FileError(name, None, "there is no vector in it")
+    return list(vectors), np.stack(list(vectors.values()))
+
+
+def _parse(values: str) -> Array:
+    """Empty unless every value is a finite number."""
+    try:
+        return np.asarray_chkfinite(values.split(), np.float32)
+    except ValueError:
+        return np.empty(0, np.float32)

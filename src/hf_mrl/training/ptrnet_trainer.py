@@ -1,0 +1,37 @@
+"""`PtrNetTrainer`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hf_mrl.analysis.placing import place_tokens, token_predictions
+from hf_mrl.documents import Sentence
+from hf_mrl.lattices import Lattice
+from hf_mrl.ptrnet.examples import PtrNetCollator
+from hf_mrl.ptrnet.predictor import PtrNetPredictor
+from hf_mrl.ptrnet.processor import PtrNetProcessor
+from hf_mrl.runtime.torch_backend import TorchBackend
+from hf_mrl.training.trainer import MrlTrainer
+
+# A gold sentence, and its lattice if it has one.
+Pair = tuple[Lattice | None, Sentence]
+
+
+class PtrNetTrainer(MrlTrainer):
+    """`train_dataset` comes from `ptrnet.examples.encode_examples`, and `eval_dataset` is a list of `Pair`."""
+
+    def __init__(
+        self, model: Any, args: Any = None, *, processing_class: PtrNetProcessor, **kwargs: Any
+    ) -> None:
+        collator = PtrNetCollator(processing_class)
+        super().__init__(model, args, processing_class=processing_class, data_collator=collator, **kwargs)
+
+    def analyze_dev(self, dataset: Sequence[Pair]) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
+        predictor = PtrNetPredictor(self.processing_class, TorchBackend(self.model))
+        gold = [sentence for _, sentence in dataset]
+        if lattices := [(lattice, None) for lattice, _ in dataset if lattice]:
+            return gold, [document.sentences[0] for _, document in predictor.stream(lattices)]
+        texts = [[token.text for token in sentence.tokens] for sentence in gold]
+        entries = token_predictions(predictor.predict(texts))
+        return gold, [
+            Sentence(None, 0, 0, place_tokens(tokens, [0] * len(tokens), entries)) for tokens in texts
+        ]
