@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
 from hf_mrl.documents import PARAGRAPH_BREAK, Sentence
-from hf_mrl.text.geresh import cut_closing_quotes, may_close_quotation
-from hf_mrl.text.habits import Habits
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.paragraph import Paragraph
-from hf_mrl.text.questions import Question
-from hf_mrl.text.stops import Ask, StopFinder
-from hf_mrl.text.tokenizer import Tokenizer, join_tokens
+from hf_mrl.text.splitting.geresh import cut_closing_quotes, may_close_quotation
+from hf_mrl.text.splitting.habits import Habits
+from hf_mrl.text.splitting.paragraph import Paragraph
+from hf_mrl.text.splitting.questions import Question
+from hf_mrl.text.splitting.stops import Ask, StopFinder
+from hf_mrl.text.splitting.tokenizer import Tokenizer, join_tokens
 
 
 class SplitSentence(NamedTuple):
@@ -34,7 +34,7 @@ class Splitter:
     @classmethod
     def fit(cls, sentences: Iterable[Sentence], normalizer: Normalizer) -> Self:
         """Learn from a treebank's sentences, in order. A gap between two tokens' offsets is a space."""
-        from hf_mrl.text.fitting import learn_habits
+        from hf_mrl.text.splitting.fitting import learn_habits
 
         return cls(normalizer, learn_habits(list(sentences), normalizer))
 

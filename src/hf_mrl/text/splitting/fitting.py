@@ -4,23 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import pairwise
+from typing import TypeVar
 
 from hf_mrl.documents import Sentence
-from hf_mrl.text.atoms import WORDS, describe
-from hf_mrl.text.habits import Habits
-from hf_mrl.text.junctions import junction_questions
 from hf_mrl.text.languages import PARAGRAPH_TREEBANKS
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.paragraph import Paragraph
-from hf_mrl.text.questions import Question
-from hf_mrl.text.regression import fit_weights
-from hf_mrl.text.stops import STOPS, Ask, StopFinder
-from hf_mrl.text.tokenizer import Tokenizer
-from hf_mrl.text.unspaced import is_letter, letter_questions
-from hf_mrl.text.word_paths import LONGEST_WORD, WordPaths
+from hf_mrl.text.splitting.atoms import WORDS, describe
+from hf_mrl.text.splitting.habits import Habits
+from hf_mrl.text.splitting.junctions import junction_questions
+from hf_mrl.text.splitting.paragraph import Paragraph
+from hf_mrl.text.splitting.questions import Question
+from hf_mrl.text.splitting.regression import fit_weights
+from hf_mrl.text.splitting.stops import STOPS, Ask, StopFinder
+from hf_mrl.text.splitting.tokenizer import Tokenizer
+from hf_mrl.text.splitting.unspaced import is_letter, letter_questions
+from hf_mrl.text.splitting.word_paths import LONGEST_WORD, WordPaths
 
 Example = tuple[Question, bool]
+_Item = TypeVar("_Item")
 
 _LEAST_COUNT = 3  # Anything rarer is taken for a typing error.
 _UNSPACED_SHARE = 0.05
@@ -114,16 +116,19 @@ def _letter_examples(
     """A stretch of text is asked about with the other stretches' words, as new text will have unseen ones."""
     tokenizer = Tokenizer(normalizer, Habits(junctions=habits.junctions))
     runs = [(gold, *run) for gold in paragraphs for run in zip(*tokenizer.tokenize(gold.text), strict=True)]
-    length, seen = sum(len(token) for _, token, _ in runs), 0
-    for fold, stretch in groupby(runs, lambda _: seen * _FOLDS // length):
-        own = words[len(words) * fold // _FOLDS : len(words) * (fold + 1) // _FOLDS]
-        others = WordPaths(Counter(habits.lexicon) - Counter(own))
-        for gold, token, start in stretch:
+    asked = 0
+    for fold in range(_FOLDS):
+        others = WordPaths(Counter(habits.lexicon) - Counter(_stretch(words, fold)))
+        for gold, token, start in _stretch(runs, fold):
             for question in letter_questions(token, normalizer, words=others, endings=habits.endings):
+                asked += 1
                 yield question, start + question.offset in gold.ends
-            seen += len(token)
-        if habits.endings is None and seen > _MOST_LETTER_EXAMPLES:
+        if asked > _MOST_LETTER_EXAMPLES:
             return
+
+
+def _stretch(items: list[_Item], fold: int) -> list[_Item]:
+    return items[len(items) * fold // _FOLDS : len(items) * (fold + 1) // _FOLDS]
 
 
 def _learn_spaces(habits: Habits, paragraphs: list[_Gold], normalizer: Normalizer) -> None:

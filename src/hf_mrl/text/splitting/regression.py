@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hf_mrl.text.questions import Question
+from hf_mrl.text.splitting.questions import Question
 
 _STEPS = 150
 _STEP_SIZE = 0.2

@@ -2,11 +2,11 @@
 
 import re
 
-from hf_mrl.text import abbreviations
-from hf_mrl.text.atoms import LETTERS, LOWER_CASE, NOTHING, NUMBER, WORDS, Atom
 from hf_mrl.text.languages import CONTINUATIONS, DOTTED_ORDINALS, is_hebrew_prefix
-from hf_mrl.text.paragraph import Paragraph
-from hf_mrl.text.questions import ALWAYS, DOUBTFUL, MAYBE, NO, YES, Question
+from hf_mrl.text.splitting import abbreviations
+from hf_mrl.text.splitting.atoms import LETTERS, LOWER_CASE, NOTHING, NUMBER, WORDS, Atom
+from hf_mrl.text.splitting.paragraph import Paragraph
+from hf_mrl.text.splitting.questions import ALWAYS, DOUBTFUL, MAYBE, NO, YES, Question
 
 _is_roman = re.compile("[xvıi]{1,5}").fullmatch
 _is_initials = re.compile(r"(?:[^\W\d]{1,4}\.)+[^\W\d]{1,2}").fullmatch

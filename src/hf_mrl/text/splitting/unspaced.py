@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from hf_mrl.text.atoms import Atom
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.protected import is_protected
-from hf_mrl.text.questions import DOUBTFUL, NO, YES, Question
-from hf_mrl.text.word_paths import Cut, WordPaths
+from hf_mrl.text.splitting.atoms import Atom
+from hf_mrl.text.splitting.questions import DOUBTFUL, NO, YES, Question
+from hf_mrl.text.splitting.word_paths import Cut, WordPaths
 
 _GRAMS = [(before, after) for before in range(5) for after in range(5) if 0 < before + after <= 4]
 _WINDOW = 2000

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hf_mrl.text.atoms import NOTHING, Atom, describe
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.splitting.atoms import NOTHING, Atom, describe
 
 _LONGEST_QUOTATION = 60
 

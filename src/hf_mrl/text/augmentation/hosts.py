@@ -1,11 +1,13 @@
 """A treebank token seen as prefixes, a stem and what follows it, so that the stem can be swapped."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from random import Random
 from typing import NamedTuple
 
 from hf_mrl.documents import Token, Word
 
 PREFIX_TAGS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "SCONJ"})
+NAME_TAGS = frozenset({"PROPN", "X"})
 
 
 class Host(NamedTuple):
@@ -19,7 +21,7 @@ class Host(NamedTuple):
     after: list[Word]
 
 
-def find_host(token: Token) -> Host | None:
+def _find_host(token: Token) -> Host | None:
     """None unless the first word that is no prefix, and all that follow it, are written out in the token."""
     words = token.words
     index = 0
@@ -42,3 +44,20 @@ def respell(word: Word, form: str, lemma: str | None = None) -> Word:
 
 def token_of(words: Sequence[Word], text: str | None = None) -> Token:
     return Token(text or "".join([word.form for word in words]), 0, 0, list(words))
+
+
+def pick_host(
+    tokens: list[Token], rng: Random, tags: Container[str], *, prefixed: bool = False
+) -> tuple[int, Host] | None:
+    """A random token with a stem so tagged. Those with affixes, which have most to teach, come first."""
+    places = [index for index, token in enumerate(tokens) for word in token.words if word.upos in tags]
+    affixed = [index for index in places if len(tokens[index].words) > 1 or "'" in tokens[index].text]
+    if prefixed or (affixed and rng.random() < 0.7):
+        places = affixed
+    if not places:
+        return None
+    index = rng.choice(places)
+    host = _find_host(tokens[index])
+    if host is None or host.word.upos not in tags or bool(host.prefix) != bool(host.before):
+        return None
+    return (index, host) if host.prefix or not prefixed else None

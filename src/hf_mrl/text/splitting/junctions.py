@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from hf_mrl.text.atoms import (
+from hf_mrl.text.languages import is_hebrew, is_hebrew_prefix
+from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.splitting.atoms import (
     ALPHANUMERIC,
     CASED,
     CASELESS,
@@ -17,9 +19,7 @@ from hf_mrl.text.atoms import (
     atom_spans,
     describe,
 )
-from hf_mrl.text.languages import is_hebrew, is_hebrew_prefix
-from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.questions import ALWAYS, NEVER, NO, YES, Question
+from hf_mrl.text.splitting.questions import ALWAYS, NEVER, NO, YES, Question
 
 _NEVER_REPEATED = frozenset("\"'()[]{},،;/")
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from hf_mrl.text.abbreviations import MAY_END_SENTENCE
-from hf_mrl.text.atoms import ALPHANUMERIC, EMOJI, LETTERS, LOWER_CASE, MARKS, NUMBER, WORDS, Atom
 from hf_mrl.text.characters import INVISIBLE
-from hf_mrl.text.full_stops import abbreviation_odds, full_stop_question
-from hf_mrl.text.habits import Habits
-from hf_mrl.text.paragraph import Paragraph
-from hf_mrl.text.questions import ALWAYS, DOUBTFUL, MAYBE, NEVER, NO, YES, Question
+from hf_mrl.text.splitting.abbreviations import MAY_END_SENTENCE
+from hf_mrl.text.splitting.atoms import ALPHANUMERIC, EMOJI, LETTERS, LOWER_CASE, MARKS, NUMBER, WORDS, Atom
+from hf_mrl.text.splitting.full_stops import abbreviation_odds, full_stop_question
+from hf_mrl.text.splitting.habits import Habits
+from hf_mrl.text.splitting.paragraph import Paragraph
+from hf_mrl.text.splitting.questions import ALWAYS, DOUBTFUL, MAYBE, NEVER, NO, YES, Question
 
 Ask = Callable[[Question], bool]
 

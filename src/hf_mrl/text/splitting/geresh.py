@@ -2,9 +2,9 @@
 
 import re
 
-from hf_mrl.text.atoms import atom_spans
 from hf_mrl.text.characters import APOSTROPHES, INVISIBLE, POINTS
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.splitting.atoms import atom_spans
 
 may_close_quotation = re.compile(f"[א-ת\ufb1d-\ufb4f{POINTS}{INVISIBLE}][{APOSTROPHES}](?![א-ת])").search
 # No geresh follows these letters inside a word, so they are prefixes on a quotation.

@@ -1,0 +1,1 @@
+"""The parts of the splitter: its rules, and how a treebank adjusts them."""
