@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from datasets import DatasetDict
+from datasets import Dataset, DatasetDict
 from huggingface_hub import DatasetCard, DatasetCardData, HfApi
 from huggingface_hub.errors import HTTPError
 
 from hf_mrl.cli.options import add_encoding_option
+from hf_mrl.corpora.building import file_digest
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.formats.textfile import PathLike
 
@@ -52,13 +53,12 @@ def write_repository(splits: DatasetDict, folder: PathLike, *, config: str, card
     """Add or replace one configuration. Those already in the folder stay, and the card lists them all."""
     root = Path(folder)
     configs = _earlier_configs(root / "README.md", card)
-    for split, dataset in splits.items():
-        (root / config).mkdir(parents=True, exist_ok=True)
-        dataset.to_parquet(root / config / f"{split}.parquet")
+    earlier = {entry["path"] for entry in configs.get(config, {}).get("data_files", [])}
+    paths = {split: _write_parquet(dataset, root, f"{config}/{split}") for split, dataset in splits.items()}
     configs[config] = {
         "config_name": config,
         "description": ", ".join(f"{split} {len(dataset):,}" for split, dataset in splits.items()),
-        "data_files": [{"split": split, "path": f"{config}/{split}.parquet"} for split in splits],
+        "data_files": [{"split": split, "path": path} for split, path in paths.items()],
     }
     header = DatasetCardData(
         pretty_name=card.title,
@@ -70,6 +70,19 @@ def write_repository(splits: DatasetDict, folder: PathLike, *, config: str, card
     table = "\n".join(f"| `{name}` | {entry['description']} |" for name, entry in configs.items())
     body = _CARD.format(**vars(card), first=next(iter(configs)), table=table)
     DatasetCard(f"---\n{header.to_yaml()}\n---\n{body}").save(root / "README.md")
+    for path in (root / config).glob("*.parquet"):
+        if f"{config}/{path.name}" in earlier.difference(paths.values()):
+            path.unlink()
+
+
+def _write_parquet(dataset: Dataset, root: Path, stem: str) -> str:
+    """`load_dataset` caches a local repository by its card, so the file is named after what it holds."""
+    draft = root / f"{stem}.tmp"
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    dataset.to_parquet(draft)
+    name = f"{stem}-{file_digest(draft)[:12]}.parquet"
+    draft.replace(root / name)
+    return name
 
 
 def push_repository(folder: PathLike, repository: str, *, public: bool = False) -> str:
