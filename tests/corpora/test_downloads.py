@@ -2,36 +2,29 @@
 
 import bz2
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from http.server import SimpleHTTPRequestHandler
 from zipfile import ZipFile
 
 import datasets
 import pytest
 from support.conllu_samples import RICH
 from support.lattice_samples import HEBLEX, NEMO_TOKENS, NEMO_WORDS, SPMRL_GOLD, SPMRL_TOKENS, save
+from support.loopback import serving
 
 from hf_mrl import HfMrlError, load_conllul, load_nemo, load_spmrl, load_ud
-
-
-class Handler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
 
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", False)
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "site")) as server:
-        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with serving(partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
 def options(server, tmp_path):
-    return {"mirror": f"http://127.0.0.1:{server.server_port}", "cache_dir": tmp_path / "cache"}
+    return {"mirror": server.url, "cache_dir": tmp_path / "cache"}
 
 
 @pytest.fixture

@@ -125,6 +125,7 @@ def test_other_encodings(load, put):
         (["ud", "he_htb"], {"data_dir": None, "data_files": "absent"}, "absent: no such file"),
         (["spmrl", "silver"], {}, "choose from gold"),
         (["nemo", "other"], {}, "choose ud or spmrl"),
+        (["nemo"], {"data_dir": "nemo/spmrl"}, "holds the spmrl scheme"),
         (["conllul", "a/b.conllul"], {}, "data_files="),
     ],
 )

@@ -96,6 +96,7 @@ EDGE = "a a X X _ _ _"
         (f"0 1 {EDGE}\n1 2 a a X X _ _", 2, "expected 9 tab-separated columns, found 8"),
         ("0 1 a a X X _ 1\n1 2 a a X X 2", 2, "expected 8 tab-separated columns, found 7"),
         ("1 a a X X _ 0 root _ _", 1, "is this CoNLL-U"),
+        ("0 1 a a X X _ _", 1, "is this a lexicon"),
         (f"0 x {EDGE}", 1, "TO must be a number"),
         (f"# c\n0-3 a _\n0 1 {EDGE}\n1 2 {EDGE}\n2 1 {EDGE}\n2 3 {EDGE}", 2, "cycle"),
         (f"0 1 {EDGE}\n1 1 {EDGE}", 1, "cycle"),

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from datasets import Dataset, DatasetDict, Features, IterableDataset, IterableDatasetDict, NamedSplit
 from datasets.exceptions import DatasetGenerationError
@@ -16,7 +16,7 @@ from hf_mrl.errors import FileError, HfMrlError
 
 Row = dict[str, Any]
 RowReader = Callable[[Sequence[Path], str], Iterator[Row]]
-Splits = DatasetDict | Dataset | IterableDatasetDict | IterableDataset
+Splits: TypeAlias = DatasetDict | Dataset | IterableDatasetDict | IterableDataset
 
 FILE_SPLITS = {"train": "train", "validation": "dev", "test": "test"}
 

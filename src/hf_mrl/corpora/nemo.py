@@ -15,6 +15,7 @@ from hf_mrl.scoring.bmes import LabelledSentence, read_bmes
 
 _REPOSITORY = "OnlpLab/NEMO-Corpus"
 _COMMIT = "724e80ca7a53ff2cea11fe3e22456fda0ca4dfef"
+_SCHEMES = ("ud", "spmrl")
 _WORDS, _TOKENS = "morph_", "token-multi_"
 _STRING = Value("string")
 NEMO_FEATURES = Features(
@@ -28,9 +29,12 @@ def load_nemo(scheme: str = "ud", **options: Any) -> Splits:
     A split is a `morph_*` file and the `token-multi_*` file beside it; `data_files` names the first.
     The other options are those of `hf_mrl.corpora.sources.Source`.
     """
-    if scheme not in ("ud", "spmrl"):
+    if scheme not in _SCHEMES:
         raise HfMrlError(f"unknown NEMO scheme {scheme!r}; choose ud or spmrl")
     source = Source(**options)
+    # Both schemes' files have the same names, so only the folder can tell them apart.
+    if (folder := Path(source.data_dir or "").name) in _SCHEMES and folder != scheme:
+        raise HfMrlError(f"data_dir holds the {folder} scheme; ask for it with load_nemo({folder!r}, ...)")
     corpus = Corpus(
         name=f"NEMO on {scheme.upper()} words",
         features=NEMO_FEATURES,

@@ -92,7 +92,7 @@ def push_repository(folder: PathLike, repository: str, *, public: bool = False) 
         url = api.create_repo(repository, repo_type="dataset", private=not public, exist_ok=True)
         patterns = ["README.md", "*.parquet"]
         api.upload_folder(
-            repo_id=url.repo_id, repo_type="dataset", folder_path=folder, allow_patterns=patterns
+            repo_id=url.repo_id, repo_type="dataset", folder_path=Path(folder), allow_patterns=patterns
         )
     except (HTTPError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]

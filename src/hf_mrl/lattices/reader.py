@@ -64,6 +64,9 @@ def _format_of(row: Row, file: str) -> LatticeFormat:
     line, columns = row
     if is_span(columns) or len(columns) == CONLLUL_COLUMNS:
         return "conllul"
+    if len(columns) == SPMRL_COLUMNS and columns[-1] == "_":
+        cause = "found 8 columns and no SPMRL token number; is this a lexicon, or CoNLL-UL without ANCHORS?"
+        raise FileError(file, line, cause)
     if len(columns) == SPMRL_COLUMNS:
         return "spmrl"
     cause = f"expected 9 tab-separated columns (CoNLL-UL) or 8 (SPMRL), found {len(columns)}"
