@@ -8,8 +8,9 @@ _DOMAINS = (
     "com|org|net|edu|gov|mil|int|info|biz|io|ai|app|dev|co|me|tv|ly|gl|fm|xyz|eu|uk|us|ca|au|ch|nl|fr|ru|cn|jp"
     "|il|tr|sa|eg|ae|qa|jo|lb|ma|ps|ir|(?:de|be|in|it|es|to)(?=/)"
 )
-_NAME = "[a-zA-Z0-9][a-zA-Z0-9-]{0,62}+"
-_HOST = rf"(?:{_NAME}\.){{1,5}}(?:{_DOMAINS}|COM|ORG|NET)(?![a-zA-Z0-9]|\.[a-z])(?::\d{{2,5}})?"
+_LETTER = r"\p{Latin}0-9\u0300-\u036f"
+_NAME = f"[{_LETTER}][{_LETTER}-]{{0,62}}+"
+_HOST = rf"(?:{_NAME}\.){{1,5}}(?:{_DOMAINS}|COM|ORG|NET)(?![{_LETTER}]|\.[a-z])(?::\d{{2,5}})?"
 _PAUSE = rf".,;:!?،؛؟…*{APOSTROPHES}{INVISIBLE}"
 # Punctuation belongs to a URL only where more of the URL follows, and brackets only in pairs.
 _TAIL = (
@@ -17,8 +18,8 @@ _TAIL = (
     r"|\([^\s()]{0,200}+\)|\[\w{0,40}+\]))*+"
 )
 _URL = rf"(?:[a-zA-Z]{{2,8}}://|(?:www|WWW)\.(?=\w)|mailto:|{_HOST}(?=[/?#][\w?#@~])){_TAIL}|{_HOST}/?"
-_ADDRESS = rf"[a-zA-Z0-9_][a-zA-Z0-9_.+-]{{0,63}}+@{_NAME}(?:\.{_NAME}){{1,5}}"
-_TAG = rf"(?<![a-zA-Z0-9])[#@]\d{{0,8}}+[\p{{L}}_](?:[\w{INVISIBLE}]++|[{QUOTES}](?=[א-ת])|\.(?=[a-z]))*+"
+_ADDRESS = rf"[{_LETTER}_][{_LETTER}_.+-]{{0,63}}+@{_NAME}(?:\.{_NAME}){{1,5}}"
+_TAG = rf"(?<![{_LETTER}])[#@]\d{{0,8}}+[\p{{L}}_](?:[\w{INVISIBLE}]++|[{QUOTES}](?=[א-ת])|\.(?=[a-z]))*+"
 _SUFFIX = rf"(?:[{APOSTROPHES}]\p{{L}}[\p{{L}}\p{{M}}]*+)?"
 _PICTURE = r"\p{Extended_Pictographic}[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
 _EMOJI = rf"{_PICTURE}(?:\u200d{_PICTURE})*+|\p{{Regional_Indicator}}{{1,2}}|[0-9#*]\ufe0f?\u20e3"

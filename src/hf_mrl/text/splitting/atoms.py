@@ -23,7 +23,7 @@ _MARK = rf"\p{{M}}{INVISIBLE}"
 _LATIN = r"\p{Latin}\ufb00-\ufb06"
 _ATOM = regex.compile(
     rf"(?s)(?:[{_LATIN}][{_LATIN}{_MARK}]*+|\d[\d{_MARK}]*+|[{APOSTROPHES}]{{2}}"
-    rf"|(?<=\p{{L}})\.[{APOSTROPHES}](?=\p{{Ll}})|^[:;]-?[()DP]$"
+    rf"|(?<=[\p{{L}}\p{{M}}])\.[{APOSTROPHES}](?=\p{{Ll}})|^[:;]-?[()DP]$"
     rf"|(?:[^\P{{L}}{_LATIN}ʹʺʼ]++[{_MARK}]*+)++|.)[{_MARK}]*+"
 )
 _MAY_BE_PROTECTED = regex.compile(r"[#@\u20e3\p{So}\p{Extended_Pictographic}]|[.:][\w/]")
@@ -66,7 +66,7 @@ def _describe(text: str, language: str | None) -> Atom:
     plain = normalizer.normalize(text)
     key = normalizer.lower(plain[:_LONGEST_KEY])
     if is_protected(plain):
-        return Atom(WHOLE, WHOLE, WHOLE if plain[0].isascii() else EMOJI)
+        return Atom(WHOLE, WHOLE, WHOLE if plain[0].isascii() or plain[0].isalpha() else EMOJI)
     if plain[0].isdecimal():
         return Atom(key, NUMBER, "9" * min(len(plain), 5) if plain.isdecimal() else "9x")
     if plain[0].isalpha() and plain[0] != "ـ":

@@ -37,8 +37,8 @@ def full_stop_question(paragraph: Paragraph, index: int, word: Atom, after: Atom
     """
     rule = "!" if odds == ALWAYS else "+" if odds > 0 else "|"
     features = (
+        f"{rule}w {word.key if word.kind in LETTERS else word.shape}",
         f"{rule}{word.shape}",
-        f"{rule}w {word.key}",
         f"{rule}n {word.kind} {min(len(word.key), 5)}",
         f"{rule}{word.shape} r {after.shape}",
         f"{rule}{word.shape} rw {after.key}",

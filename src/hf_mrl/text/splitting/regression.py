@@ -9,6 +9,8 @@ from hf_mrl.text.splitting.questions import Question
 
 _STEPS = 150
 _STEP_SIZE = 0.2
+# A question's first feature is the one to generalise by, so a few examples should move it most.
+_KEY_FEATURE_DISCOUNT = 0.1
 
 
 def fit_weights(
@@ -27,6 +29,8 @@ def fit_weights(
     rows = np.repeat(np.arange(len(counts)), [len(features) for _, features, _ in counts])
     priors, truths = np.array([(prior, truth) for prior, _, truth in counts]).T
     repeats = np.array(list(counts.values()))
+    thresholds = np.full(len(ids), l1)
+    thresholds[[ids[features[0]] for _, features, _ in counts]] *= _KEY_FEATURE_DISCOUNT
     weights, momentum, squares = np.zeros((3, len(ids)))
     for step_size in np.linspace(_STEP_SIZE, 0, _STEPS, endpoint=False):
         odds = priors + np.bincount(rows, weights[columns], len(counts))
@@ -36,5 +40,5 @@ def fit_weights(
         squares = 0.9 * squares + 0.1 * gradient**2
         rates = step_size / np.sqrt(squares + 1e-2)
         weights -= rates * momentum
-        weights = np.sign(weights) * np.maximum(np.abs(weights) - rates * l1, 0)
+        weights = np.sign(weights) * np.maximum(np.abs(weights) - rates * thresholds, 0)
     return {name: weight for name, weight in zip(ids, weights.round(2).tolist(), strict=True) if weight}
