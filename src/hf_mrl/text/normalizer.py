@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 from hf_mrl.text import characters
@@ -39,7 +40,7 @@ class Normalizer:
         if not _UNUSUAL.search(token):
             return token
         language = self.language
-        return "".join([_read(each, language)[0] for each in characters.clusters(token)]) or token
+        return "".join([_read(each, language)[0] for each in characters.clusters(token)]) or _bare(token)
 
     def normalize_all(self, tokens: Sequence[str]) -> list[str]:
         if not _UNUSUAL.search(" ".join(tokens)):
@@ -60,7 +61,7 @@ class Normalizer:
                 for start, spelling in _read(cluster, self.language)[1]:
                     pieces.append(Piece(offset + start if pieces else 0, spelling))
                 offset += len(cluster)
-        return pieces or list(map(Piece, range(len(token)), token))
+        return pieces or list(map(Piece, count(), _bare(token)))
 
     def lower(self, text: str) -> str:
         """Lower case of the same length, with Turkish and Azeri dotless i where the language has it."""
@@ -80,13 +81,19 @@ class Normalizer:
         )
 
 
+def _bare(token: str) -> str:
+    """For a token that needs no change or has no letter. Tatweel on its own is a dash."""
+    return characters.TATWEEL if characters.TATWEEL in token else token
+
+
 @lru_cache(maxsize=8192)
 def _read(cluster: str, language: str | None) -> tuple[str, tuple[Piece, ...]]:
     """Normalise a character with the marks that follow it."""
     if cluster[-1] in characters.APOSTROPHES and len(cluster) == 2:
         return '"', (Piece(0, cluster),)
     spelling = _spell(cluster, language)
-    pieces, start = [], 0
+    pieces: list[Piece] = []
+    start = 0
     for character in spelling:
         start = max(start, cluster.find(character, start)) if pieces else 0
         pieces.append(Piece(start, character))

@@ -67,7 +67,8 @@ def _paragraphs(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
 
 
 def _lay_out(sentences: list[Sentence]) -> _Gold:
-    gold, parts, length, previous_end = _Gold(), [], 0, None
+    parts: list[str] = []
+    gold, length, previous_end = _Gold(), 0, None
     for sentence in sentences:
         for token in sentence.tokens:
             gap = "" if previous_end in (None, token.start) else " "
