@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -12,7 +13,10 @@ from hf_mrl.text.normalizer import Normalizer
 _LONGEST_ENDING = 7
 _LONGEST_PREFIX = 6
 _LONGEST_DROPPED_ENDING = 14
-_TEMPLATES_A_CUE = 14
+_LEAST_PREFIX_SHARE = 0.001
+# The weight below which vaguer cues are not worth reading.
+_LEAST_WEIGHT = 0.0005
+_TEMPLATES_A_CUE = 12
 _TEMPLATES_A_STEM = 5
 # How much a body that the treebank has, or whose lemma it has, weighs against a body's spelling alone.
 _BODY_WEIGHT = 6.0
@@ -46,6 +50,7 @@ class Guesser:
         normalizer: Normalizer,
     ) -> None:
         self._prefixes, self._templates, self._lower = prefixes, templates, normalizer.lower
+        self._kinds = list(map(_kind, templates))
         self._by_cue: dict[Hashable, list[int]] = defaultdict(list)
         self._by_body: dict[str, list[int]] = defaultdict(list)
         self._by_opening: dict[str, list[int]] = defaultdict(list)
@@ -64,32 +69,35 @@ class Guesser:
             self._prefixes_of[prefixes[index].letters].append(index)
         # Rankings are made on first use, which keeps loading quick.
         self._rankings: dict[Hashable, tuple[float, Ranked]] = {}
-        self._openings: dict[str, Counter[int]] = {}
+        self._shares: dict[tuple[str, int], Ranked] = {}
         self._fits: dict[int, list[float]] = {}
 
-    def guess(self, token: str, limit: int) -> dict[Path, float]:
-        """The likeliest analyses, best first, with shares that add up to at most 1."""
+    def guess(self, token: str, limit: int, *, quickly: bool = False) -> dict[Path, float]:
+        """The likeliest analyses, best first, with shares that add up to at most 1.
+
+        `quickly` does not search for known lemmas, which takes half of the time.
+        """
         lowered = self._lower(token)
         scored: list[tuple[float, int, int]] = []
         for start in range(min(len(token), _LONGEST_PREFIX + 1)):
-            if indices := self._prefixes_of.get(token[:start]):
-                body_scores = self._score_body(token[start:], lowered[start:]).items()
-                for prefix in indices:
-                    weight, fits = self._prefix_share(token, prefix), self._fit(prefix)
-                    scored += [(weight * score * fits[each], prefix, each) for each, score in body_scores]
-        scored.sort(reverse=True)
+            if shares := self._prefix_shares(token[: start + 2], start):
+                body_scores = self._score_body(token[start:], lowered[start:], quickly).items()
+                for prefix, share in shares:
+                    fits = self._fits.get(prefix) or self._fit(prefix)
+                    scored += [(share * score * fits[each], prefix, each) for each, score in body_scores]
+        scored.sort(key=itemgetter(0), reverse=True)
         return self._spell(token, lowered, scored[: 4 * limit], limit)
 
     def _count(self, entry: Entry) -> None:
         body = entry.token[len(self._prefixes[entry.prefix].letters) :]
         lowered, template = self._lower(body), self._templates[entry.template]
-        self._tags_after[entry.prefix, _kind(template)] += 1
+        self._tags_after[entry.prefix, self._kinds[entry.template]] += 1
         for length in range(min(len(entry.token), _LONGEST_PREFIX) + 1):
             self._by_opening[entry.token[:length]].append(entry.prefix)
         if entry.template not in self._by_body[lowered]:
             self._by_body[lowered].append(entry.template)
-            for chain in _cues(body, lowered):
-                for cue in chain:
+            for cues in _cues(body, lowered):
+                for cue in cues:
                     self._by_cue[cue].append(entry.template)
             if template.lemma and (lemma := template.lemma.apply(lowered if template.lowers_lemma else body)):
                 self._lemma_tags[self._lower(lemma)].add(template.upos)
@@ -103,29 +111,33 @@ class Guesser:
                 of_rule[template.lemma][template.upos] += [index] * count
         by_edges = defaultdict(list)
         for rule, by_tag in of_rule.items():
-            if rule.edges[1] or sum(map(len, by_tag.values())) > 1:
+            # A rule with a short ending is tried on many tokens, so it has to earn its place.
+            if sum(map(len, by_tag.values())) + len(rule.edges[1]) > 2:
                 ranked = {tag: _rank(each, _TEMPLATES_A_STEM, unseen=2) for tag, each in by_tag.items()}
                 by_edges[rule.edges].append((rule, ranked))
         return by_edges
 
-    def _score_body(self, body: str, lowered: str) -> dict[int, float]:
+    def _score_body(self, body: str, lowered: str, quickly: bool) -> dict[int, float]:
         scores: dict[int, float] = {}
-        for weight, ranked in self._evidence(body, lowered):
+        stems = () if quickly else self._stem_evidence(lowered)
+        for weight, ranked in chain(self._spelling_evidence(body, lowered), stems):
             for index, share in ranked:
                 scores[index] = scores.get(index, 0.0) + weight * share
         return scores
 
-    def _evidence(self, body: str, lowered: str) -> Iterator[tuple[float, Ranked]]:
-        for chain in _cues(body, lowered):
+    def _spelling_evidence(self, body: str, lowered: str) -> Iterator[tuple[float, Ranked]]:
+        for cues in _cues(body, lowered):
             left = 0.5  # Witten-Bell: each cue takes its share and leaves the rest to the vaguer ones.
-            for cue in chain:
-                if cue in self._by_cue and left > 0.0002:
+            for cue in cues:
+                if cue in self._by_cue and left > _LEAST_WEIGHT:
                     trust, ranked = self._rankings.get(cue) or self._rank_cue(cue)
                     yield left * trust, ranked
                     left *= 1 - trust
         if seen := self._by_body.get(lowered):
             yield _BODY_WEIGHT, [(index, 1 / len(seen)) for index in seen]
-        for start in range(max(1, len(body) - _LONGEST_DROPPED_ENDING), len(body) + 1):
+
+    def _stem_evidence(self, lowered: str) -> Iterator[tuple[float, Ranked]]:
+        for start in range(max(1, len(lowered) - _LONGEST_DROPPED_ENDING), len(lowered) + 1):
             ending = lowered[start:]
             for edges in (("", ending), (lowered[0], ending)):
                 for rule, by_tag in self._by_rule.get(edges, ()):
@@ -138,27 +150,33 @@ class Guesser:
         ranking = self._rankings[cue] = (trust, _rank(indices, _TEMPLATES_A_CUE))
         return ranking
 
-    def _prefix_share(self, token: str, prefix: int) -> float:
-        """How often tokens that open as this one does have the prefix."""
-        length = len(self._prefixes[prefix].letters)
-        share = 0.0
-        for opening in (token[:length], token[: length + 1], token[: length + 2]):
-            if indices := self._by_opening.get(opening):
-                if opening not in self._openings:
-                    self._openings[opening] = Counter(indices)
-                share = (self._openings[opening][prefix] + 8 * share) / (len(indices) + 8)
-        return share
+    def _prefix_shares(self, opening: str, length: int) -> Ranked:
+        """The prefixes of `length` letters, and how often the tokens that open as this one does have each."""
+        if not (prefixes := self._prefixes_of.get(opening[:length])):
+            return []
+        while opening not in self._by_opening:
+            opening = opening[:-1]
+        shares = self._share_out(opening, length, prefixes)
+        return [(prefix, share) for prefix, share in shares if share > _LEAST_PREFIX_SHARE or not length]
+
+    def _share_out(self, opening: str, length: int, prefixes: Sequence[int]) -> Ranked:
+        """Each opening's counts are smoothed towards those of the one that is a letter shorter."""
+        if (opening, length) not in self._shares:
+            vaguer = dict(self._share_out(opening[:-1], length, prefixes) if len(opening) > length else ())
+            counts, total = Counter(self._by_opening[opening]), len(self._by_opening[opening])
+            shares = [(each, (counts[each] + 8 * vaguer.get(each, 0)) / (total + 8)) for each in prefixes]
+            self._shares[opening, length] = shares
+        return self._shares[opening, length]
 
     def _fit(self, prefix: int) -> list[float]:
         """How much likelier each template is after the prefix than anywhere."""
-        if prefix not in self._fits:
-            total, own = self._prefix_counts.total(), self._prefix_counts[prefix]
-            ratios = {
-                kind: (self._tags_after[prefix, kind] + 1) / (own * count / total + 1)
-                for kind, count in self._kind_counts.items()
-            }
-            self._fits[prefix] = [ratios.get(_kind(template), 1.0) for template in self._templates]
-        return self._fits[prefix]
+        total, own = self._prefix_counts.total(), self._prefix_counts[prefix]
+        ratios = {
+            kind: (self._tags_after[prefix, kind] + 1) / (own * count / total + 1)
+            for kind, count in self._kind_counts.items()
+        }
+        fits = self._fits[prefix] = [ratios.get(kind, 1.0) for kind in self._kinds]
+        return fits
 
     def _spell(
         self, token: str, lowered: str, scored: Sequence[tuple[float, int, int]], limit: int

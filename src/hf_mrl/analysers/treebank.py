@@ -53,9 +53,9 @@ class TreebankAnalyser:
         """The token's analyses in the treebank, with their counts."""
         return self._seen.get(token, {})
 
-    def guess(self, token: str, limit: int) -> dict[Path, float]:
+    def guess(self, token: str, limit: int, *, quickly: bool = False) -> dict[Path, float]:
         """Never empty: a token that no template suits is one word with the commonest tag."""
-        guesses = self._guesser.guess(token, limit)
+        guesses = self._guesser.guess(token, limit, quickly=quickly)
         return guesses or {(Morpheme(token, token, self._commonest_tag),): 1.0}
 
     def label(self, token: str, forms: Sequence[str]) -> list[Path]:

@@ -5,8 +5,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from hf_mrl.cli.options import add_encoding_option
-from hf_mrl.cli.train import add_run_options, run_settings
-from hf_mrl.cli.train_cats import _setting as config_setting
+from hf_mrl.cli.train import add_run_options, config_setting, run_settings
+from hf_mrl.cli.train import config_setting as config_setting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

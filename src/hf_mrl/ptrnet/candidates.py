@@ -51,7 +51,7 @@ def source_of(analyser: str) -> str:
 def closed_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMap) -> Candidates:
     """The paper's lattice. Only a token without any path falls back on the treebank."""
     given = _given(set(map(label_map.translate, query.paths)), query, label_map)
-    paths = given or in_order(_learned(query.token, analyser, _GUESSES_BESIDE_A_LATTICE)[0])
+    paths = given or in_order(_learned(query.token, analyser, has_lattice=False)[0])
     return Candidates(_with_forms(paths, query, analyser), len(given), {}, {})
 
 
@@ -65,22 +65,16 @@ def open_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMa
         for variant, share in variants:
             translated[variant] = max(share, translated.get(variant, 0.0))
     given = _given(usual, query, label_map)
-    trusted = query.source == LATTICE and bool(given)
-    learned, guessed = _learned(
-        query.token, analyser, _GUESSES_BESIDE_A_LATTICE if trusted else _GUESSES_ALONE
-    )
+    learned, guessed = _learned(query.token, analyser, has_lattice=query.source == LATTICE and bool(given))
     paths = list(dict.fromkeys([*given, *in_order(translated.keys() - usual), *learned]))
     return Candidates(_with_forms(paths, query, analyser), len(given), translated, guessed)
 
 
-def _learned(token: str, analyser: TreebankAnalyser, limit: int) -> tuple[list[Path], dict[Path, float]]:
+def _learned(token: str, analyser: TreebankAnalyser, *, has_lattice: bool) -> tuple[list[Path], dict[Path, float]]:
     seen = analyser.seen(token)
     count = sum(seen.values())
-    guessed = (
-        {}
-        if count >= _WELL_KNOWN
-        else analyser.guess(token, limit if count < _FAMILIAR else _GUESSES_IF_FAMILIAR)
-    )
+    limit = _GUESSES_IF_FAMILIAR if count >= _FAMILIAR else _GUESSES_BESIDE_A_LATTICE if has_lattice else _GUESSES_ALONE
+    guessed = analyser.guess(token, limit, quickly=has_lattice) if count < _WELL_KNOWN else {}
     paths = list(seen | guessed)
     if is_protected(token):
         whole = [(word._replace(lemma=token),) for word, *rest in paths if not rest]
