@@ -31,7 +31,9 @@ def read_json(folder: str | PathLike[str], name: str) -> dict[str, Any]:
     return content
 
 
-def write_json(folder: str | PathLike[str], name: str, content: dict[str, Any], *, indent: bool = False) -> None:
+def write_json(
+    folder: str | PathLike[str], name: str, content: dict[str, Any], *, indent: bool = False
+) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     options = orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 if indent else 0)
     Path(folder, name).write_bytes(orjson.dumps(content, option=options))

@@ -1,6 +1,7 @@
 """What a model says about tokens, before it is placed in a document."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -39,3 +40,27 @@ class Predictor(Protocol):
 
     def retag(self, sentences: Sequence[Sequence[tuple[str, Sequence[str]]]]) -> Predictions:
         """Label tokens whose words are given, each as (token, forms of its words)."""
+
+
+def rank_alternatives(
+    best: Analysis,
+    confidence: float,
+    log_probability: float,
+    rivals: Iterable[tuple[Analysis, float]],
+    *,
+    count: int,
+) -> list[tuple[Analysis, float]]:
+    """`best`, then the distinct `rivals`, which come likeliest first with their log-probabilities.
+
+    They share what the calibrated `confidence` leaves, in the model's proportions.
+    """
+    ranked = {tuple((word.form, word.upos) for word in best): (best, confidence)}
+    rest = max(-math.expm1(log_probability), 1e-6)
+    left = 1 - confidence
+    for analysis, score in rivals:
+        key = tuple((word.form, word.upos) for word in analysis)
+        if key not in ranked and len(ranked) < count:
+            share = min((1 - confidence) * math.exp(score) / rest, confidence, left)
+            ranked[key] = analysis, max(round(share, 4), 0.0)
+            left -= ranked[key][1]
+    return list(ranked.values())

@@ -6,9 +6,11 @@ from zlib import crc32
 
 import numpy as np
 
-from hf_mrl.analysers import Candidate, open_analyser
+from hf_mrl.analysers import open_analyser
+from hf_mrl.caches import BoundedCache
 from hf_mrl.edits import COPY, rewriting_edits, word_spans
 from hf_mrl.inputs.ragged import Array, Arrays, lengths_of, starts_of
+from hf_mrl.lattices.lattice import Path
 
 HINT_BUCKETS = 2**15
 
@@ -25,15 +27,11 @@ class Hints:
     def __init__(self, analysers: Sequence[str]) -> None:
         self.names = list(analysers)
         self._analysers = [open_analyser(name) for name in analysers]
-        self._cache: dict[str, Array] = {}
+        self._cache: BoundedCache[str, Array] = BoundedCache(_MOST_CACHED)
 
     def encode(self, tokens: Sequence[str]) -> Arrays:
         """`hints`, (features, 2): a character's index, and a feature's bucket."""
-        cache = self._cache = self._cache if len(self._cache) < _MOST_CACHED else {}
-        unseen = [token for token in dict.fromkeys(tokens) if token not in cache]
-        if unseen:
-            cache.update(zip(unseen, self._describe(unseen), strict=True))
-        found = [cache[token] for token in tokens]
+        found = self._cache.fetch(tokens, lambda places: self._describe([tokens[each] for each in places]))
         hints = np.concatenate(found).astype(np.int64)
         hints[:, 0] += starts_of(lengths_of(tokens)).repeat(lengths_of(found))
         return {"hints": hints}
@@ -62,16 +60,16 @@ def _parts(token: str) -> Iterator[tuple[str, int, str]]:
 
 
 @lru_cache(maxsize=200_000)
-def _features(source: int, role: str, text: str, candidate: Candidate) -> list[tuple[int, int]]:
+def _features(source: int, role: str, text: str, candidate: Path) -> list[tuple[int, int]]:
     spans = word_spans(text, [word.form for word in candidate])
     last, main = len(text) - 1, candidate[-1]
     if role == "beginning":
-        named = [(last, f"{main.upos} {len(candidate) > 1} {main.lemma.lower() == main.form.lower()}")]
+        named = [(last, f"{main.upos} {len(candidate) > 1} {main.lemma == main.form.lower()}")]
     else:
         named = [(last, f"{main.upos} {main.feats}")]
         for word, (start, end) in zip(candidate, spans, strict=True):
             named += [(start, f"starts {word.upos} {end == len(text)}"), (last, f"has {word.upos}")]
-            named += [(start, f"{word.upos} {feature}") for feature in word.feats.split("|")]
+            named += [(start, f"{word.upos} {feature}") for feature in (word.feats or "").split("|")]
             if word.lemma and start < end:
                 edits = rewriting_edits(text[start:end].lower(), word.lemma.lower())
                 named += [

@@ -71,7 +71,9 @@ class CharacterEncoder(nn.Module):
         return states, self.summarize(self.dropout(summary))
 
 
-def _hide(characters: Tensor, strings: Tensor, before: Tensor, rarities: Tensor | None) -> tuple[Tensor, Tensor]:
+def _hide(
+    characters: Tensor, strings: Tensor, before: Tensor, rarities: Tensor | None
+) -> tuple[Tensor, Tensor]:
     """Make some of the training text look unseen."""
     draws = torch.rand(2, len(characters), device=characters.device)
     characters = characters.masked_fill(draws[0] < _CHARACTER_DROPOUT, UNKNOWN)

@@ -49,7 +49,9 @@ class CatsConfig(MrlConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
         # A saved configuration has its keys sorted, so the columns' order must not rest on the file's.
-        self.labels = {name: self.labels[name] for name in sorted(self.labels, key=lambda n: (n != "upos", n))}
+        self.labels = {
+            name: self.labels[name] for name in sorted(self.labels, key=lambda n: (n != "upos", n))
+        }
         if self.decoder not in DECODERS:
             raise HfMrlError(f"unknown decoder {self.decoder!r}; choose from {', '.join(DECODERS)}")
         if self.context not in ("convolution", "encoder"):

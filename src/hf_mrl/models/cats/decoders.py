@@ -14,7 +14,9 @@ _MOST_ADDED = 24
 class EditDecoder(nn.Module):
     """Scores every character's edit at once."""
 
-    def __init__(self, *, character_size: int, context_size: int, size: int, edits: int, dropout: float) -> None:
+    def __init__(
+        self, *, character_size: int, context_size: int, size: int, edits: int, dropout: float
+    ) -> None:
         super().__init__()
         self.read_character = BoundedLinear(character_size, size)
         self.read_context = BoundedLinear(context_size, size)

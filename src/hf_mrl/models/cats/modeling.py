@@ -107,7 +107,13 @@ class CatsForSegmentation(MrlModel):
         return self.lemmatizer(**inputs)
 
     def forward(
-        self, tokens: Tensors, sentences: Tensors, splits: Tensors, words: Tensor, lemmas: Tensors, gold: Tensors
+        self,
+        tokens: Tensors,
+        sentences: Tensors,
+        splits: Tensors,
+        words: Tensor,
+        lemmas: Tensors,
+        gold: Tensors,
     ) -> CatsOutput:
         """The loss a token, on a batch of `CatsCollator`: the inputs of each stage, and the `gold` answers."""
         smoothing = self.config.label_smoothing

@@ -1,0 +1,50 @@
+"""`hf-mrl train cats`."""
+
+import argparse
+from pathlib import Path
+
+from hf_mrl.cli.options import add_encoding_option
+from hf_mrl.cli.train import add_run_options, config_setting, run_settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--train", type=Path, nargs="+", required=True, metavar="FILE", help="CoNLL-U files")
+    add("--dev", type=Path, metavar="FILE", help="chooses the best checkpoint (default: a tenth of --train)")
+    add_run_options(parser)
+    add_encoding_option(parser)
+    add = parser.add_argument_group("the data").add_argument
+    add("--labels", nargs="+", default=[], metavar="KEY", help="MISC keys to learn too, such as NER")
+    add("--labelled", type=Path, nargs="+", default=[], metavar="FILE", help="model-labelled CoNLL-U")
+    add("--no-augment", action="store_true", help="train on the treebank's sentences as they are, only")
+    add = parser.add_argument_group("the model").add_argument
+    add("--decoder", choices=("edit", "attention"), help="default: edit; attention is the paper's")
+    add("--encoder", metavar="MODEL", help="a pretrained transformer as the context: a Hub id or a folder")
+    add("--freeze-encoder", action="store_true", help="do not fine-tune it")
+    add("--analyser", nargs="+", default=[], metavar="SPEC", help="hspell, or CoNLL-UL lexicons, as features")
+    add(
+        "--config",
+        type=config_setting,
+        nargs="+",
+        default=[],
+        metavar="KEY=VALUE",
+        help="any field of CatsConfig",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from hf_mrl.training.cats_runs import CatsData, CatsDesign, train_cats
+
+    data = CatsData(
+        train=args.train,
+        dev=args.dev,
+        labelled=args.labelled,
+        labels=args.labels,
+        encoding=args.encoding,
+        augment=not args.no_augment,
+    )
+    config = {name: getattr(args, name) for name in ("decoder", "freeze_encoder") if getattr(args, name)}
+    # A saved teacher must find its lexicons from any folder.
+    analysers = [spec if spec == "hspell" else str(Path(spec).resolve()) for spec in args.analyser]
+    design = CatsDesign(encoder=args.encoder, analysers=analysers, config=config | dict(args.config))
+    train_cats(data, design, run_settings(args))

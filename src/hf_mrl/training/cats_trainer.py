@@ -1,0 +1,65 @@
+"""`CatsTrainer`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from hf_mrl.analysis.placing import place_tokens, token_predictions
+from hf_mrl.cats.annotations import annotate
+from hf_mrl.cats.examples import CatsCollator, Example, Target, encode_examples
+from hf_mrl.cats.predictor import CatsPredictor
+from hf_mrl.cats.processor import CatsProcessor
+from hf_mrl.corpora.ud import document_from_row
+from hf_mrl.documents import Document, Sentence
+from hf_mrl.runtime.torch_backend import TorchBackend
+from hf_mrl.training.trainer import MrlTrainer
+
+
+class CatsTrainer(MrlTrainer):
+    """Its datasets are sentences, documents or rows of `load_ud`, and `processing_class` a `CatsProcessor`."""
+
+    def __init__(
+        self,
+        model: Any,
+        args: Any = None,
+        *,
+        train_dataset: Any = None,
+        processing_class: CatsProcessor,
+        **kwargs: Any,
+    ) -> None:
+        if train_dataset is not None:
+            train_dataset = _as_examples(train_dataset, processing_class)
+            kwargs["data_collator"] = CatsCollator(
+                processing_class, train_dataset, decoder=model.config.decoder
+            )
+        super().__init__(
+            model, args, train_dataset=train_dataset, processing_class=processing_class, **kwargs
+        )
+
+    def analyze_dev(self, dataset: Any) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
+        gold = as_sentences(dataset)
+        predictor = CatsPredictor(
+            self.processing_class, TorchBackend(self.model), decoder=self.model.config.decoder
+        )
+        texts = [[token.text for token in sentence.tokens] for sentence in gold]
+        entries = token_predictions(predictor.predict(texts))
+        return gold, [
+            Sentence(
+                each.id, each.start, each.end, place_tokens(tokens, [t.start for t in each.tokens], entries)
+            )
+            for each, tokens in zip(gold, texts, strict=True)
+        ]
+
+
+def as_sentences(dataset: Iterable[Any]) -> list[Sentence]:
+    """The sentences that have tokens, from sentences, documents or dataset rows."""
+    sentences: list[Sentence] = []
+    for item in dataset:
+        item = document_from_row(item) if isinstance(item, dict) else item
+        sentences += item.sentences if isinstance(item, Document) else [item]
+    return [sentence for sentence in sentences if sentence.tokens]
+
+
+def _as_examples(dataset: Any, processor: CatsProcessor) -> list[Example]:
+    if isinstance(dataset[0], list) and isinstance(dataset[0][0], Target):
+        return dataset
+    return encode_examples(annotate(as_sentences(dataset), processor.normalizer), processor)
