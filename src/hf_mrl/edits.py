@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
-from itertools import accumulate, pairwise
-from os.path import commonprefix
+from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
 BOUNDARY = "\t"
@@ -80,7 +79,8 @@ def _likeness(span: str, form: str, *, is_edge: bool) -> int:
     if not shared and not is_edge:
         return -1
     replaces_a_letter = shared < min(len(span), len(letters))
-    return 4 * shared + len(commonprefix([span, letters])) + replaces_a_letter + 3 * (span == form)
+    same_start = sum(takewhile(bool, map(str.__eq__, span, letters)))
+    return 4 * shared + same_start + replaces_a_letter + 3 * (span == form)
 
 
 def _common_subsequence_length(first: str, second: str) -> int:

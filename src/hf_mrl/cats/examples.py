@@ -64,7 +64,7 @@ def _target(token: AnnotatedToken, processor: CatsProcessor, ids: dict[str, dict
 
 
 def unrepresentable_share(sentences: Sequence[Annotated], processor: CatsProcessor) -> dict[str, float]:
-    """The share of tokens whose split, and of words whose label or lemma, no model of `processor` can write."""
+    """The share of tokens whose split, and of words whose label or lemma, `processor` cannot write."""
     tokens = Counter(chain.from_iterable(sentences))
     words: Counter[str] = Counter()
     splits = 0

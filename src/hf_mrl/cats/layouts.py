@@ -43,7 +43,7 @@ def word_inputs(layouts: Sequence[Layout], starts: Array, rows: Array) -> tuple[
 
 
 def lemma_inputs(words: Array, sizes: Array, labels: Array) -> Arrays:
-    """The lemmatiser's inputs for the tagger's `words`, of `sizes` letters and with (columns, words) labels."""
+    """The lemmatiser's inputs for the tagger's `words`, of `sizes` letters. `labels`: (columns, words)."""
     given = np.concatenate([words[2:3], labels])
     return {
         "letters": ranges(words[0], sizes),

@@ -71,7 +71,7 @@ class CatsProcessor(MrlProcessor):
         return {"types": types, **positions(lengths), **pieces}
 
     def spell(self, texts: Sequence[Sequence[str]], *, closed: bool = False) -> Array:
-        """The attention decoder's symbols for each token's words, (tokens, longest), padded with `MISSING`."""
+        """The attention decoder's symbols for each token's words, padded with `MISSING`."""
         space = len(self.characters.characters) + 1
         rows = [
             [

@@ -20,6 +20,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "register-metrics": ("register_metrics", 'make evaluate.load("aligned_mset") work from any folder'),
     "models": ("models", "list the shipped models, with version, hash, language, fields and licence"),
     "train": ("train", "train a model on a treebank"),
+    "distill": ("distill", "train a small model on raw text that teachers label"),
 }
 
 

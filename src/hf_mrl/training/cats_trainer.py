@@ -8,14 +8,13 @@ from hf_mrl.cats.annotations import annotate
 from hf_mrl.cats.examples import CatsCollator, Example, Target, encode_examples
 from hf_mrl.cats.predictor import CatsPredictor
 from hf_mrl.cats.processor import CatsProcessor
-from hf_mrl.corpora.ud import document_from_row
 from hf_mrl.documents import Document, Sentence
 from hf_mrl.runtime.torch_backend import TorchBackend
 from hf_mrl.training.trainer import MrlTrainer
 
 
 class CatsTrainer(MrlTrainer):
-    """Its datasets are sentences, documents or rows of `load_ud`, and `processing_class` a `CatsProcessor`."""
+    """Trains a `CatsForSegmentation`. Its datasets are sentences, documents or rows of `load_ud`."""
 
     def __init__(
         self,
@@ -54,7 +53,10 @@ def as_sentences(dataset: Iterable[Any]) -> list[Sentence]:
     """The sentences that have tokens, from sentences, documents or dataset rows."""
     sentences: list[Sentence] = []
     for item in dataset:
-        item = document_from_row(item) if isinstance(item, dict) else item
+        if isinstance(item, dict):
+            from hf_mrl.corpora.ud import document_from_row  # It loads `datasets`, which files do not need.
+
+            item = document_from_row(item)
         sentences += item.sentences if isinstance(item, Document) else [item]
     return [sentence for sentence in sentences if sentence.tokens]
 

@@ -70,6 +70,7 @@ def training_arguments(settings: RunSettings, *, epochs: float, batch_size: int,
         bf16=settings.bf16,
         dataloader_num_workers=settings.workers,
         ddp_find_unused_parameters=True,
+        accelerator_config={"non_blocking": True},
         report_to=[],
     )
 

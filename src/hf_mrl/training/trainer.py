@@ -71,7 +71,8 @@ class MrlTrainer(Trainer):
             collate_fn=partial(_collate, self.data_collator),
             num_workers=workers,
             persistent_workers=workers > 0,
-            generator=torch.Generator(),  # Starting an epoch must not draw on the seed that resuming restores.
+            pin_memory=self.args.device.type == "cuda",
+            generator=torch.Generator(),  # A new epoch must not draw on the seed that resuming restores.
         )
         return self.accelerator.prepare(loader)
 

@@ -115,7 +115,7 @@ class CatsForSegmentation(MrlModel):
         lemmas: Tensors,
         gold: Tensors,
     ) -> CatsOutput:
-        """The loss a token, on a batch of `CatsCollator`: the inputs of each stage, and the `gold` answers."""
+        """The loss a token, on a batch of `CatsCollator`: each stage's inputs, and the `gold` answers."""
         smoothing = self.config.label_smoothing
         states, vectors = self.encode(**tokens)
         context = self.contextualize(vectors, **sentences)

@@ -1,0 +1,52 @@
+"""`hf-mrl distill`: teachers label raw text, and a student trains on that and on the treebank."""
+
+import argparse
+from pathlib import Path
+
+from hf_mrl.analyzer import Analyzer
+from hf_mrl.cli import train_cats
+from hf_mrl.cli.options import positive_int
+from hf_mrl.errors import HfMrlError
+from hf_mrl.loading import load
+from hf_mrl.training.labelling import RawText, label_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the labelling").add_argument
+    add("--teacher", nargs="+", required=True, metavar="MODEL", help="several take turns")
+    add("--text", type=Path, nargs="+", required=True, metavar="FILE", help="raw text, one paragraph a line")
+    add(
+        "--test",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="CoNLL-U whose sentences are removed from the text, as dev's are (default: *test* beside --dev)",
+    )
+    add(
+        "--novelty",
+        type=positive_int,
+        default=RawText.novelty,
+        metavar="N",
+        help="use a sentence only if it has a word seen under N times so far (default: %(default)s)",
+    )
+    add("--labelled-dir", type=Path, metavar="DIR", help="where the labels are kept (default: OUT-labelled)")
+    add("--label-only", action="store_true", help="stop before training; `train cats --labelled` goes on")
+    train_cats.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.dev is None:
+        raise HfMrlError("distill needs --dev: sentences held out of --train are known to the teacher")
+    tests = args.test or sorted(args.dev.parent.glob("*test*.conllu*"))
+    text = RawText(paths=args.text, held_out=[args.dev, *tests], novelty=args.novelty, encoding=args.encoding)
+    folder = args.labelled_dir or Path(f"{args.out.resolve()}-labelled")
+    args.labelled = [*args.labelled, *label_text(_teachers(args), text, folder)]
+    if not args.label_only:
+        train_cats.run(args)
+
+
+def _teachers(args: argparse.Namespace) -> list[Analyzer]:
+    import torch
+
+    device = args.device or ("cuda" if torch.cuda.is_available() else "cpu")
+    return [load(name, device=device, threads=1 if device == "cuda" else None) for name in args.teacher]
