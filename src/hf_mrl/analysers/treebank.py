@@ -59,7 +59,7 @@ class TreebankAnalyser:
         return guesses or {(Morpheme(token, token, self._commonest_tag),): 1.0}
 
     def label(self, token: str, forms: Sequence[str]) -> list[Path]:
-        """Analyses that have the given forms: the host's are guessed, and the other words get their commonest."""
+        """Analyses that have the given forms: the host is guessed, and other words get their commonest."""
         host, _ = find_host(token, tuple(map(Morpheme, forms)), self.clitics)
         words = [self._commonest_words.get(form) or self._label_word(form)[0] for form in forms]
         return [(*words[:host], word, *words[host + 1 :]) for word in self._label_word(forms[host])]
@@ -82,7 +82,7 @@ class TreebankAnalyser:
         return counts
 
     def host_keys(self, host: Morpheme) -> tuple[str, Hashable, Hashable, tuple[str], Hashable]:
-        """A host's form, (form, tag), (form, tag, features), (lemma,) and (lemma, tag, None), in lower case."""
+        """In lower case: form, (form, tag), (form, tag, features), (lemma,) and (lemma, tag, None)."""
         form, lemma = self.normalizer.lower(host.form), self.normalizer.lower(host.lemma or "")
         return form, (form, host.upos), (form, host.upos, host.feats), (lemma,), (lemma, host.upos, None)
 

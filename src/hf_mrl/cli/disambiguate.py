@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from itertools import repeat
 
 from hf_mrl.analysis.collector import rare_collections
-from hf_mrl.analysis.placing import record_model
 from hf_mrl.analyzer import Analyzer
 from hf_mrl.cli import options
 from hf_mrl.documents import Document
@@ -110,7 +109,7 @@ def _format(results: Results, analyzer: Analyzer, args: argparse.Namespace) -> I
 def _stamped(results: Results, analyzer: Analyzer) -> Iterator[Document]:
     for index, (_, document) in enumerate(results):
         document.model, document.language = analyzer.info.stamp, analyzer.info.language
-        record_model(
-            document.sentences[0], analyzer.info.stamp, opens_document=not index or document.id is not None
-        )
+        [sentence] = document.sentences
+        if not index or document.id is not None:
+            sentence.comments = [*(sentence.comments or ()), f"# model = {document.model}"]
         yield document

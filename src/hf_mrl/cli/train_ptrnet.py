@@ -6,7 +6,6 @@ from pathlib import Path
 
 from hf_mrl.cli.options import add_encoding_option
 from hf_mrl.cli.train import add_run_options, config_setting, run_settings
-from hf_mrl.cli.train import config_setting as config_setting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -16,6 +16,8 @@ _GUESSES_BESIDE_A_LATTICE = 8
 # A token that the treebank has this often gets a few guesses, and at the second count none.
 _FAMILIAR, _WELL_KNOWN = 5, 50
 _GUESSES_IF_FAMILIAR = 4
+# The paper's pointer is not told how likely a guess is, so it gets only the best.
+_GUESSES_IF_CLOSED = 3
 
 
 class Query(NamedTuple):
@@ -51,7 +53,9 @@ def source_of(analyser: str) -> str:
 def closed_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMap) -> Candidates:
     """The paper's lattice. Only a token without any path falls back on the treebank."""
     given = _given(set(map(label_map.translate, query.paths)), query, label_map)
-    paths = given or in_order(_learned(query.token, analyser, has_lattice=False)[0])
+    paths = given or in_order(
+        analyser.seen(query.token) or _learned(query.token, analyser)[0][:_GUESSES_IF_CLOSED]
+    )
     return Candidates(_with_forms(paths, query, analyser), len(given), {}, {})
 
 
@@ -70,10 +74,18 @@ def open_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMa
     return Candidates(_with_forms(paths, query, analyser), len(given), translated, guessed)
 
 
-def _learned(token: str, analyser: TreebankAnalyser, *, has_lattice: bool) -> tuple[list[Path], dict[Path, float]]:
+def _learned(
+    token: str, analyser: TreebankAnalyser, *, has_lattice: bool = False
+) -> tuple[list[Path], dict[Path, float]]:
     seen = analyser.seen(token)
     count = sum(seen.values())
-    limit = _GUESSES_IF_FAMILIAR if count >= _FAMILIAR else _GUESSES_BESIDE_A_LATTICE if has_lattice else _GUESSES_ALONE
+    limit = (
+        _GUESSES_IF_FAMILIAR
+        if count >= _FAMILIAR
+        else _GUESSES_BESIDE_A_LATTICE
+        if has_lattice
+        else _GUESSES_ALONE
+    )
     guessed = analyser.guess(token, limit, quickly=has_lattice) if count < _WELL_KNOWN else {}
     paths = list(seen | guessed)
     if is_protected(token):

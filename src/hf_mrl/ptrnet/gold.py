@@ -22,7 +22,7 @@ def read_gold(path: PathLike, *, tokens: PathLike | None = None, encoding: str =
 
 
 def pair_with_gold(lattices: Iterable[Lattice], gold: ScoredFile) -> Iterator[tuple[Lattice, Sentence]]:
-    """The two must have the same sentences and tokens. Where one only guessed its tokens, it gets the other's."""
+    """The two must have the same tokens. If one has only guessed their spelling, it gets the other's."""
     for number, (lattice, sentence) in enumerate(zip_longest(lattices, gold.sentences), 1):
         if lattice is None or sentence is None:
             found = f"only {number - 1}" if lattice is None else "more"

@@ -94,7 +94,8 @@ def _rank(seen: Counter[Morpheme]) -> Targets:
 
 def _with_prior(seen: Counter[Morpheme], by_features: Morpheme) -> Targets:
     """One odd pairing does not outvote what the features say."""
-    return _rank(Counter({by_features: 1}) + seen)
+    [(commonest, _)] = seen.most_common(1)
+    return _rank(Counter({by_features._replace(lemma=commonest.lemma): 1}) + seen)
 
 
 def _count_features(

@@ -71,7 +71,7 @@ class LabelMap:
         return [(self._by_features(path[index]), 0.5)]
 
     def disguise(self, gold: Path) -> Path:
-        """Gold words with features that translated paths have too, so that an infused path is not marked out."""
+        """Gold words with features that translated paths have too, so that nothing marks an infused one."""
         return tuple(map(self._disguise, gold))
 
     def to_dict(self) -> dict[str, Any]:

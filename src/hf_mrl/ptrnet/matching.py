@@ -64,7 +64,7 @@ def closest(paths: Sequence[Path], gold: Path) -> list[int]:
 
 
 def paper_matches(paths: Sequence[Path], gold: Path) -> list[int]:
-    """The paths that count as gold in the paper: on form, lemma and tag, or else on the tag and one of them."""
+    """The paper's gold paths: those that agree on form, lemma and tag, or else on the tag and one more."""
     for criterion in _PAPER_CRITERIA:
         wanted = list(map(criterion, gold))
         if indices := [index for index, path in enumerate(paths) if list(map(criterion, path)) == wanted]:

@@ -18,7 +18,7 @@ _NGRAM_SIZES = (2, 3, 4)
 
 
 class PaperEncoder:
-    """`feature_names` each get a vector of their own. `vector_words` are the words with pretrained vectors."""
+    """`feature_names` each get a vector of their own. `vector_words` have pretrained vectors."""
 
     def __init__(self, feature_names: Sequence[str], vector_words: Sequence[str]) -> None:
         self._feature_names = tuple(feature_names)

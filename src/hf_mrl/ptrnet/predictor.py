@@ -23,9 +23,12 @@ from hf_mrl.ptrnet.spelling import spell
 from hf_mrl.runtime.backend import Backend
 
 _CACHED_ANALYSES = 20_000
+# A token with more paths than this takes the memory of several.
+_PATHS_A_TOKEN = 32
 
 # A lattice, and the gold paths to infuse into it, if any.
 Infusion = tuple[Lattice, Sequence[Path] | None]
+_Asked = tuple[Lattice, list[Query]]
 
 
 class PtrNetPredictor:
@@ -95,30 +98,31 @@ class PtrNetPredictor:
         self, lattices: Iterable[Infusion], *, closed: bool = False, n_best: int | None = None
     ) -> Iterator[tuple[Lattice, Document]]:
         """Each lattice with a document of its one sentence, holding only a block of them at a time."""
+        if n_best is not None and n_best < 1:
+            raise HfMrlError(f"n_best must be a whole number from 1 up, not {n_best!r}")
         numbers = count(1)
-        for index, block in enumerate(_blocks(lattices, self.backend.batch_tokens)):
+        asked = ((lattice, self._lattice_queries(lattice, gold)) for lattice, gold in lattices)
+        for index, block in enumerate(_blocks(asked, self.backend.batch_tokens)):
+            given, queries = zip(*block, strict=True)
             if not index:
-                check_scheme([lattice for lattice, _ in block], self.processor)
-            queries = [self._lattice_queries(*each) for each in block]
+                check_scheme(given, self.processor)
             choices = choose(queries, self.processor, self.backend, closed=closed, count=n_best or 1)
-            texts = [token.text for lattice, _ in block for token in lattice.tokens]
+            texts = [token.text for lattice in given for token in lattice.tokens]
             predictions = token_predictions(self._predictions(texts, choices, n_best))
             outside = (ranked[0][0] >= entry.given for entry, ranked in choices)
-            for lattice, _ in block:
+            for lattice in given:
                 yield lattice, sentence_document(lattice, next(numbers), predictions, outside)
 
     def _lattice_queries(self, lattice: Lattice, gold: Sequence[Path] | None) -> list[Query]:
+        if not isinstance(lattice, Lattice) or not lattice.tokens:
+            raise HfMrlError(f"expected lattices, as hf_mrl.read_lattices(path) gives, not {lattice!r:.40}")
         normalizer = self.processor.normalizer
-        queries = [
-            make_query(token.text, LATTICE, paths, normalizer)
-            for token, paths in zip(lattice.tokens, lattice.paths(), strict=True)
-        ]
+        pairs = zip(lattice.tokens, lattice.paths(), strict=True)
+        queries = [make_query(token.text, LATTICE, paths, normalizer) for token, paths in pairs]
         if gold is None:
             return queries
-        return [
-            q._replace(infused=normalize_path(path, normalizer))
-            for q, path in zip(queries, gold, strict=True)
-        ]
+        infused = (normalize_path(path, normalizer) for path in gold)
+        return [query._replace(infused=path) for query, path in zip(queries, infused, strict=True)]
 
     def _queries(self, sentences: Sequence[Sequence[str]]) -> list[list[Query]]:
         texts = list(dict.fromkeys(chain.from_iterable(sentences)))
@@ -153,18 +157,14 @@ class PtrNetPredictor:
         )
 
 
-def _blocks(lattices: Iterable[Infusion], tokens: int) -> Iterator[list[Infusion]]:
+def _blocks(sentences: Iterable[_Asked], tokens: int) -> Iterator[list[_Asked]]:
     """Runs of about `tokens` tokens. The sentences before a faulty one come out before its error."""
-    block: list[Infusion] = []
+    block: list[_Asked] = []
     size = 0
     try:
-        for lattice, gold in lattices:
-            if not isinstance(lattice, Lattice):
-                raise HfMrlError(
-                    f"expected lattices, as hf_mrl.read_lattices(path) gives, not {lattice!r:.40}"
-                )
-            block.append((lattice, gold))
-            size += len(lattice.tokens)
+        for lattice, queries in sentences:
+            block.append((lattice, queries))
+            size += sum(1 + len(query.paths) // _PATHS_A_TOKEN for query in queries)
             if size >= tokens:
                 yield block
                 block, size = [], 0

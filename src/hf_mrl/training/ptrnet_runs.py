@@ -37,7 +37,7 @@ from hf_mrl.training.sampling import Source
 from hf_mrl.training.settings import RunSettings
 
 _AUGMENTED = "augmented"
-# How much of the treebank an epoch shows in each way: with its lattices, with nothing, or with an analyser's paths.
+# How an epoch is shared between sentences with their lattices, with nothing, and with an analyser's paths.
 _SHARES = {LATTICE: 0.8, NO_SOURCE: 0.3, _AUGMENTED: 0.15, "hspell": 0.12, "lexicon": 0.08}
 
 
@@ -96,9 +96,7 @@ def _prepare(data: PtrNetData, design: PtrNetDesign, settings: RunSettings) -> P
 
 def _check_design(data: PtrNetData, design: PtrNetDesign, pointer: str) -> None:
     if pointer == "paper" and (design.analysers or not data.lattices):
-        raise HfMrlError(
-            "the paper's pointer chooses among given paths only: it needs --lattices, and no --analyser"
-        )
+        raise HfMrlError("the paper's pointer needs --lattices, and takes no --analyser")
     if design.vectors and (pointer != "paper" or design.base):
         raise HfMrlError("--vectors is for a new model with --pointer paper")
     if design.base and design.config:
@@ -143,7 +141,7 @@ def _readings(
 def _analyser_tokens(
     readings: Mapping[str, Sequence[Reading]], normalizer: Normalizer, base: PtrNetProcessor | None
 ) -> list[tuple[int, AnalysedToken]]:
-    """What the treebank analyser learns from, each with its sentence's place. A base model's are in no fold."""
+    """The treebank analyser's tokens, each with its sentence's place. A base model's are in no fold."""
     tokens = [
         (each.place, token) for each in readings[NO_SOURCE] for token in fitting.analysed_tokens([each])
     ]
@@ -180,9 +178,7 @@ def _report(processor: PtrNetProcessor, examples: Sequence[Example], **parts: Se
             say(f"{name}: {coverage}")
     if processor.pointer == "open":
         covered = [target.is_covered for example in examples for target in example]
-        say(
-            f"train: with the candidates of the treebank's other folds, {sum(covered) / len(covered):.2%} are covered"
-        )
+        say(f"train: with candidates from the other folds, {sum(covered) / len(covered):.2%} are covered")
 
 
 def _build_model(

@@ -17,7 +17,7 @@ Pair = tuple[Lattice | None, Sentence]
 
 
 class PtrNetTrainer(MrlTrainer):
-    """`train_dataset` comes from `ptrnet.examples.encode_examples`, and `eval_dataset` is a list of `Pair`."""
+    """`train_dataset` comes from `ptrnet.examples.encode_examples`, and `eval_dataset` holds `Pair`s."""
 
     def __init__(
         self, model: Any, args: Any = None, *, processing_class: PtrNetProcessor, **kwargs: Any

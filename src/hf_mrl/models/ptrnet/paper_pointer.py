@@ -90,7 +90,7 @@ class PaperPointer(nn.Module):
         return log_softmax_by(scores, owners, len(steps))
 
     def _decode(self, embedded: Tensor, encoded: Tensor, rows: Tensor, steps: Tensor) -> Tensor:
-        """Greedy scores, (choices,). `rows` and `steps` give each choice its sentence, and its token there."""
+        """Greedy scores, (choices,). `rows` and `steps` give each choice its sentence and token."""
         scores = encoded.new_empty(len(encoded))
         previous, state = embedded.new_zeros(int(rows[-1]) + 1, embedded.shape[1]), None
         for current in steps.argsort(stable=True).split(torch.bincount(steps).tolist()):
