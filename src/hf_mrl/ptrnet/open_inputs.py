@@ -53,7 +53,8 @@ class OpenEncoder:
             vouched.update(analyser.host_keys(path[find_host(token, path, analyser.clitics)[0]]))
         seen_tags, guessed_tags = _by_tags(seen), _by_tags(candidates.guessed)
         last = len(shorten(token)) - 1
-        frames, numbers = [], []
+        frames = []
+        numbers: list[float] = []
         # This loop runs for every candidate of every new token, so it is kept flat.
         for index, path in enumerate(candidates.paths):
             place, start = find_host(token, path, analyser.clitics)

@@ -7,7 +7,7 @@ from typing import Any, Self
 from hf_mrl.analysers.treebank import TreebankAnalyser
 from hf_mrl.caches import BoundedCache
 from hf_mrl.inputs.characters import CharacterVocabulary
-from hf_mrl.lattices import Morpheme, Path
+from hf_mrl.lattices import Path
 from hf_mrl.processing import MrlProcessor
 from hf_mrl.ptrnet.candidates import LATTICE, Query
 from hf_mrl.ptrnet.entries import Entry, EntryMaker
@@ -108,6 +108,4 @@ def make_query(text: str, source: str, paths: Iterable[Path], normalizer: Normal
 
 def normalize_path(path: Path, normalizer: Normalizer) -> Path:
     normalize = normalizer.normalize
-    return tuple(
-        [Morpheme(normalize(form), lemma and normalize(lemma), *rest) for form, lemma, *rest in path]
-    )
+    return tuple([w._replace(form=normalize(w.form), lemma=w.lemma and normalize(w.lemma)) for w in path])

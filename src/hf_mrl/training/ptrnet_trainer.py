@@ -26,6 +26,7 @@ class PtrNetTrainer(MrlTrainer):
         super().__init__(model, args, processing_class=processing_class, data_collator=collator, **kwargs)
 
     def analyze_dev(self, dataset: Sequence[Pair]) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
+        assert self.model is not None
         predictor = PtrNetPredictor(self.processing_class, TorchBackend(self.model))
         gold = [sentence for _, sentence in dataset]
         if lattices := [(lattice, None) for lattice, _ in dataset if lattice]:
