@@ -71,14 +71,16 @@ def write_copies(source: str, count: int, path: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("treebank", help="a CoNLL-U file")
-    parser.add_argument("lattices", help="a CoNLL-UL file")
-    args = parser.parse_args()
+    parser.add_argument("--treebank", help="a CoNLL-U file")
+    parser.add_argument("--lattices", help="a CoNLL-UL file")
+    sources = {kind: source for kind, source in vars(parser.parse_args()).items() if source}
+    if not sources:
+        parser.error("give --treebank, --lattices or both")
     print(f"| job | CPU s, 1x | {FACTOR}x | ratio | peak MB, 1x | {FACTOR}x | ratio |\n|{'---|' * 7}")
     with TemporaryDirectory() as folder:
-        for kind, jobs in JOBS.items():
-            paths = [write_copies(getattr(args, kind), n, Path(folder, f"{kind}{n}")) for n in (1, FACTOR)]
-            for job in jobs:
+        for kind, source in sources.items():
+            paths = [write_copies(source, n, Path(folder, f"{kind}{n}")) for n in (1, FACTOR)]
+            for job in JOBS[kind]:
                 runs = [in_new_process(job.__name__, path) for path in paths]
                 cells = [
                     f"{small:.1f} | {large:.1f} | {large / small:.1f}"

@@ -19,6 +19,7 @@ _MODULE_OF = {
     "Sentence": "documents",
     "Token": "documents",
     "Word": "documents",
+    "desegment": "formats.segments",
     "load_conllul": "corpora.conllul",
     "load_nemo": "corpora.nemo",
     "load_spmrl": "corpora.spmrl",

@@ -7,6 +7,8 @@ from typing import Any
 
 # A blank line, which ends a paragraph. The match stops where that line does.
 PARAGRAPH_BREAK = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*(?>\r\n|\r|\n)|\u2029")
+# Writers take a longer sentence in slices, so that writing it costs little memory beside holding it.
+TOKENS_AT_ONCE = 4096
 
 
 def parse_pairs(column: str | None) -> dict[str, str]:
@@ -164,6 +166,35 @@ class Document:
         from hf_mrl.formats.conllu_writer import format_conllu
 
         return "".join(format_conllu([Part(self)], placeholder_tree=placeholder_tree))
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """One dict a word, with document, sentence and token ids, ready for `pandas.DataFrame`."""
+        from hf_mrl.formats.table import document_rows
+
+        return document_rows(self)
+
+    def terms(self) -> list[str]:
+        """Search terms in the order of the text: lower-case lemmas, less punctuation and function words."""
+        from hf_mrl.formats.terms import document_terms
+
+        return document_terms(self)
+
+    def to_segments(self, marker: str = "+") -> str:
+        """The text itself, with `marker` between the words of a token. `hf_mrl.desegment` inverts it."""
+        from hf_mrl.formats.segments import segment
+
+        return segment(self, marker)
+
+    def to_html(self) -> str:
+        """A self-contained page that shows the analysis."""
+        from hf_mrl.formats.view import format_html
+
+        return "".join(format_html([Part(self)]))
+
+    def _repr_html_(self) -> str:
+        from hf_mrl.formats.view import notebook_html
+
+        return notebook_html(self)
 
 
 @dataclass(slots=True)

@@ -1,5 +1,6 @@
 """Input that is cut into sentences and tokens, and waits for a model."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,8 @@ from hf_mrl.text.splitter import SplitSentence, Splitter
 # Raw text that runs on for longer than this is no sentence, and holding it whole would take any memory.
 LONGEST_RUN = 100_000
 _SMALL_BUFFER = 1 << 18
+# No chunk ends between the two characters of a Windows line end.
+_CHUNK = re.compile(r".{1,65536}\n?", re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -25,6 +28,14 @@ class Draft:
 
 def draft_text(splitter: Splitter, document: Document) -> Draft:
     return Draft(Part(document), _split(splitter, document.text))
+
+
+def draft_in_parts(splitter: Splitter, document: Document) -> Iterable[Draft | None]:
+    """`draft_text`, but a long text's analysis is never held whole."""
+    text = document.text
+    if len(text) <= _SMALL_BUFFER:
+        return [draft_text(splitter, document)]
+    return draft_chunks(splitter, (found[0] for found in _CHUNK.finditer(text)), document)
 
 
 def draft_tokens(sentences: Iterable[Sequence[str]], document_id: str | int | None) -> Draft:
@@ -46,10 +57,11 @@ def draft_again(part: Part) -> Draft:
     return Draft(replace(part, document=replace(part.document, sentences=[])), split, given)
 
 
-def draft_chunks(
-    splitter: Splitter, chunks: Iterable[str], document_id: str | None
-) -> Iterator[Draft | None]:
-    """One text that arrives in chunks, split as it would be whole. An empty chunk, a pause, gives None."""
+def draft_chunks(splitter: Splitter, chunks: Iterable[str], head: Document) -> Iterator[Draft | None]:
+    """One text that arrives in chunks, split as it would be whole. An empty chunk, a pause, gives None.
+
+    `head` has the document's id and other fields.
+    """
     held, arrived, size, offset = "", [], 0, 0
     for chunk in chunks:
         arrived.append(chunk)
@@ -60,12 +72,14 @@ def draft_chunks(
             sentences, cut = _settled(text, _split(splitter, text))
             held, arrived, size = text[cut:], [], 0
             if cut:
-                yield Draft(Part(Document(document_id, text[:cut], []), offset, not offset, False), sentences)
+                yield Draft(
+                    Part(replace(head, text=text[:cut], sentences=[]), offset, not offset, False), sentences
+                )
                 offset += cut
         if not chunk:
             yield None
     text = "".join([held, *arrived])
-    yield Draft(Part(Document(document_id, text, []), offset, not offset), _split(splitter, text))
+    yield Draft(Part(replace(head, text=text, sentences=[]), offset, not offset), _split(splitter, text))
 
 
 def _settled(text: str, sentences: list[SplitSentence]) -> tuple[list[SplitSentence], int]:

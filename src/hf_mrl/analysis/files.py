@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hf_mrl.analysis.drafts import Draft, draft_again, draft_chunks, draft_text
+from hf_mrl.analysis.drafts import Draft, draft_again, draft_chunks, draft_in_parts
 from hf_mrl.documents import Document, Part
 from hf_mrl.errors import FileError
 from hf_mrl.formats.conllu_reader import document_parts, parse_conllu
@@ -76,7 +76,7 @@ class FileReader:
 
     def _text(self, path: str) -> Iterator[Draft | None]:
         chunks = read_chunks(path, encoding=self.encoding, keep_newlines=self.keep_newlines)
-        return draft_chunks(self.splitter, chunks, _file_id(path))
+        return draft_chunks(self.splitter, chunks, Document(_file_id(path), "", []))
 
     def _document_a_line(self, path: str, *, name_file: bool) -> Iterator[Draft | None]:
         for numbered in self._lines(path):
@@ -92,7 +92,7 @@ class FileReader:
                 continue
             if document.id is None:
                 document.id = f"{path}:{number}" if name_file else number
-            yield draft_text(self.splitter, document)
+            yield from draft_in_parts(self.splitter, document)
 
     def _sentence_a_line(self, path: str) -> Iterator[Draft | None]:
         tokenize = self.splitter.tokenize if self.input_format == "sentences" else _split_at_whitespace

@@ -27,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="the field that holds the id (default: id, or else the line number)",
     )
-    add("--n-best", type=options.positive_int, metavar="N", help="rank N analyses a token, in jsonl output")
+    add("--n-best", type=options.positive_int, metavar="N", help="rank N analyses a token, in jsonl or html")
+    add("--marker", help="what stands between the words of a token, in segments output (default: +)")
     add("--keep-words", action="store_true", help="with conllu input: keep words and trees, and only retag")
     add(
         "--placeholder-tree",
@@ -66,11 +67,14 @@ def _check_options(args: argparse.Namespace) -> None:
         ("--text-field", args.text_field, "input", "jsonl"),
         ("--id-field", args.id_field, "input", "jsonl"),
         ("--placeholder-tree", args.placeholder_tree, "output", "conllu"),
+        ("--marker", args.marker is not None, "output", "segments"),
     ):
         if is_given and getattr(args, side) != needed:
             raise HfMrlError(f"{option} needs --{side} {needed}")
-    if args.n_best and args.output == "conllu":
-        raise HfMrlError("CoNLL-U has no place for alternatives: --n-best needs --output jsonl")
+    if args.n_best and args.output not in ("jsonl", "html"):
+        raise HfMrlError(
+            f"{args.output} has no place for alternatives: --n-best needs --output jsonl or html"
+        )
 
 
 def _text_bytes(files: list[str], args: argparse.Namespace) -> int | None:

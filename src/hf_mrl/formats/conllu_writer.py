@@ -8,14 +8,15 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import pairwise, zip_longest
 from typing import Any
 
-from hf_mrl.documents import PARAGRAPH_BREAK, Document, Part, Sentence, Token, Word
+from hf_mrl.documents import PARAGRAPH_BREAK, TOKENS_AT_ONCE, Document, Part, Sentence, Token, Word
 from hf_mrl.formats.spacing import escape, spacing_after
 from hf_mrl.formats.textfile import PathLike, write_atomically
 
+_LONG_TEXT = 1 << 17
 # UTF-8 cannot hold a surrogate, and the official validator takes U+FFFD for a decoding error.
 _FORBIDDEN = re.compile("[\ud800-\udfff\ufffd]")
 _NO_TREE = (("_", "_"), ("_", "_"))
@@ -33,31 +34,66 @@ def write_conllu(
 
 def format_conllu(parts: Iterable[Part], *, placeholder_tree: bool = False) -> Iterator[str]:
     """The text of each part. Sentences are numbered through all of them, which keeps `sent_id` unique."""
-    document_count = sentence_count = 0
-    header, gap, prefix, spelt = "", "", "", 0
+    writer = _Writer(placeholder_tree)
     for part in parts:
-        document, blocks, end = part.document, [], 0
+        pieces = writer.pieces(part)
+        yield from pieces if len(part.document.text) > _LONG_TEXT else ["".join(pieces)]
+
+
+@dataclass(slots=True)
+class _Writer:
+    """`gap` is the whitespace since the last sentence, of which that one's MISC has `spelt` so much."""
+
+    placeholder_tree: bool
+    documents: int = 0
+    sentences: int = 0
+    header: str = ""
+    id_prefix: str = ""
+    gap: str = ""
+    spelt: int = 0
+
+    def pieces(self, part: Part) -> Iterator[str]:
+        document, end = part.document, 0
         if part.first:
-            document_count += 1
-            header, gap, spelt = _document_header(document, document_count), "", 0
-            prefix = "" if document.id is None else re.sub(r"[\s/]+", "_", f"{document.id}-")
-        for sentence, following in pairwise([*document.sentences, None]):
-            if sentence is None or not sentence.tokens:
-                continue
-            sentence_count += 1
+            self._open(document)
+        sentences = [sentence for sentence in document.sentences if sentence.tokens]
+        for sentence, following in zip_longest(sentences, sentences[1:]):
+            self.sentences += 1
             if sentence.comments is not None:
-                blocks.append(_as_read(sentence, placeholder_tree))
+                yield _as_read(sentence, self.placeholder_tree)
             else:
-                gap += document.text[end : sentence.start]
+                self.gap += document.text[end : sentence.start]
                 after = _gap_after(document.text, sentence, following, part.last)
-                # What the last sentence's MISC left unsaid of the gap goes before this one.
-                before, spelt = gap[spelt:], 1 if after is None else len(after)
-                newpar = "# newpar\n" if header or PARAGRAPH_BREAK.search(gap) else ""
-                comments = f"{header}{newpar}# sent_id = {prefix}{sentence_count}\n"
-                blocks.append(_from_text(sentence, document.text, comments, before, after, placeholder_tree))
-            header, gap, end = "", "", sentence.end
-        gap += document.text[end:]
-        yield "".join(blocks)
+                yield from self._from_text(sentence, document.text, after)
+                self.spelt = 1 if after is None else len(after)
+            self.header, self.gap, end = "", "", sentence.end
+        self.gap += document.text[end:]
+
+    def _open(self, document: Document) -> None:
+        self.documents += 1
+        self.header, self.gap, self.spelt = _document_header(document, self.documents), "", 0
+        self.id_prefix = "" if document.id is None else re.sub(r"[\s/]+", "_", f"{document.id}-")
+
+    def _from_text(self, sentence: Sentence, text: str, after: str | None) -> Iterator[str]:
+        tokens = sentence.tokens
+        newpar = "# newpar\n" if self.header or PARAGRAPH_BREAK.search(self.gap) else ""
+        written = _one_line(text[sentence.start : sentence.end])
+        yield _valid_unicode(
+            f"{self.header}{newpar}# sent_id = {self.id_prefix}{self.sentences}\n# text = {written}\n"
+        )
+        spacing = _spacing(tokens, text, self.gap[self.spelt :], after)
+        if _holds_whitespace("".join([token.text for token in tokens])):
+            tokens = [_tidied(token) for token in tokens]
+        invents_tree, words = self.placeholder_tree and _is_unparsed(tokens), 0
+        for start in range(0, len(tokens), TOKENS_AT_ONCE):
+            some, spaces = tokens[start : start + TOKENS_AT_ONCE], spacing[start : start + TOKENS_AT_ONCE]
+            lines, last = _rows(some, spaces, invents_tree, words)
+            # Normalising can put a space into a lemma, where its token had none.
+            if " " in (rows := "\n".join(lines)):
+                rows = "\n".join(_rows([_tidied(token) for token in some], spaces, invents_tree, words)[0])
+            words = last
+            yield _valid_unicode(rows + "\n")
+        yield "\n"
 
 
 def _document_header(document: Document, position: int) -> str:
@@ -88,38 +124,44 @@ def _gap_after(text: str, sentence: Sentence, following: Sentence | None, ends_d
     return None if gap == implied else gap
 
 
+def _spacing(tokens: list[Token], text: str, before: str, after: str | None) -> list[str]:
+    """What each token's MISC has to say about whitespace."""
+    spacing = [
+        "" if (gap := text[token.end : following.start]) == " " else spacing_after(gap)
+        for token, following in pairwise(tokens)
+    ]
+    spacing.append("" if after is None else spacing_after(after))
+    if before:
+        spacing[0] = "|".join(filter(None, [spacing[0], f"SpacesBefore={escape(before)}"]))
+    return spacing
+
+
 def _as_read(sentence: Sentence, placeholder_tree: bool) -> str:
-    lines = _rows(sentence.tokens, [""] * len(sentence.tokens), placeholder_tree)
+    # A given token may hold a space, which its range line may not once a model has split it.
+    tokens = [_tidied(t) if t.score is not None and _holds_whitespace(t.text) else t for t in sentence.tokens]
+    lines, _ = _rows(tokens, [""] * len(tokens), placeholder_tree and _is_unparsed(tokens))
     for node in reversed(sentence.empty_nodes or ()):
         follows = f"{node.id.partition('.')[0]}\t"
         place = next((i for i, line in enumerate(lines, 1) if line.startswith(follows)), 0)
-        (row,) = _rows([Token("", 0, 0, [node.word])], [""], False)
+        (row,), _ = _rows([Token("", 0, 0, [node.word])], [""], False)
         lines.insert(place, node.id + row.removeprefix("1"))
     return "\n".join([*(sentence.comments or ()), *lines, "\n"])
 
 
-def _from_text(
-    sentence: Sentence, text: str, comments: str, before: str, after: str | None, placeholder_tree: bool
-) -> str:
-    tokens = sentence.tokens
-    gaps = [text[token.end : following.start] for token, following in pairwise(tokens)]
-    spacing = ["" if gap == " " else spacing_after(gap) for gap in gaps]
-    spacing.append("" if after is None else spacing_after(after))
-    if before:
-        spacing[0] = "|".join(filter(None, [spacing[0], f"SpacesBefore={escape(before)}"]))
-    rows = "\n".join(_rows(tokens, spacing, placeholder_tree))
-    written = text[sentence.start : sentence.end]
-    one_line = _one_line(written)
-    if " " in rows or (not written.isprintable() and len(written.split()) > len(gaps) - gaps.count("") + 1):
-        rows = "\n".join(_rows([_tidied(token) for token in tokens], spacing, placeholder_tree))
-    return _valid_unicode(f"{comments}# text = {one_line}\n{rows}\n\n")
+def _is_unparsed(tokens: list[Token]) -> bool:
+    return all(word.head is None for token in tokens for word in token.words)
 
 
-def _rows(tokens: list[Token], spacing: list[str], placeholder_tree: bool) -> list[str]:
-    """The range and word lines. This loop runs once for every word of a corpus, so it is kept flat."""
-    invent = placeholder_tree and all(word.head is None for token in tokens for word in token.words)
-    (head, deprel), later = _PLACEHOLDER_TREE if invent else _NO_TREE
-    lines, number = [], 0
+def _rows(
+    tokens: list[Token], spacing: list[str], invents_tree: bool, number: int = 0
+) -> tuple[list[str], int]:
+    """The lines that follow word `number`, and their last word's number.
+
+    This loop runs once for every word of a corpus, so it is kept flat.
+    """
+    first, later = _PLACEHOLDER_TREE if invents_tree else _NO_TREE
+    head, deprel = later if number else first
+    lines = []
     for token, space in zip(tokens, spacing, strict=True):
         words = token.words
         if len(words) > 1 or token.range_columns:
@@ -136,7 +178,7 @@ def _rows(tokens: list[Token], spacing: list[str], placeholder_tree: bool) -> li
                 f"{word.deps or '_'}\t{misc}"
             )
             head, deprel = later
-    return lines
+    return lines, number
 
 
 def _misc(misc: str | None, labels: dict[str, str] | None, spacing: str) -> str:
@@ -154,6 +196,10 @@ def _tidied(token: Token) -> Token:
         replace(word, form=_one_line(word.form), lemma=_one_line(word.lemma or "")) for word in token.words
     ]
     return replace(token, text="".join(token.text.split()) or "_", words=words)
+
+
+def _holds_whitespace(text: str) -> bool:
+    return text.split(maxsplit=1) != [text]
 
 
 def _one_line(text: str) -> str:

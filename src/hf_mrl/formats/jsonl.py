@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from tempfile import SpooledTemporaryFile
@@ -9,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from hf_mrl.documents import Document, Part
+from hf_mrl.documents import TOKENS_AT_ONCE, Document, Part, Sentence
 from hf_mrl.errors import FileError
 from hf_mrl.formats.dicts import document_to_dict, sentence_to_dict
 from hf_mrl.formats.textfile import PathLike, display_name
@@ -22,6 +23,8 @@ _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 def parse_record(line: tuple[int, str], path: PathLike, *, text_field: str, id_field: str | None) -> Document:
     """A document without sentences. Unless `id_field` is given, "id" is used where there is one."""
     error = partial(FileError, display_name(path), line[0])
+    if line[1].lstrip().startswith("["):
+        raise error("a JSON array; expected an object on each line, as `jq -c '.[]'` writes them")
     try:
         # Files that were joined end to end keep their byte-order marks.
         record = _DECODER.decode(line[1].removeprefix("\ufeff").strip())
@@ -75,7 +78,7 @@ def _long_line(first: Part, rest: Iterator[Part]) -> Iterator[str]:
         for part in chain([first], rest):
             text.write(to_json(part.document.text)[1:-1])
             for sentence in part.document.sentences:
-                yield separator + to_json(sentence_to_dict(sentence, part.offset))
+                yield from _sentence_pieces(separator, sentence, part.offset)
                 separator = ","
             if part.last:
                 break
@@ -83,3 +86,17 @@ def _long_line(first: Part, rest: Iterator[Part]) -> Iterator[str]:
         yield '],"text":"'
         yield from iter(partial(text.read, _SPOOL_CHARACTERS), "")
     yield '"}\n'
+
+
+def _sentence_pieces(separator: str, sentence: Sentence, offset: int) -> Iterator[str]:
+    if len(sentence.tokens) <= TOKENS_AT_ONCE:
+        yield separator + to_json(sentence_to_dict(sentence, offset))
+        return
+    fields = sentence_to_dict(replace(sentence, tokens=[]), offset)
+    del fields["tokens"]
+    separator += to_json(fields)[:-1] + ',"tokens":['
+    for start in range(0, len(sentence.tokens), TOKENS_AT_ONCE):
+        some = replace(sentence, tokens=sentence.tokens[start : start + TOKENS_AT_ONCE])
+        yield separator + to_json(sentence_to_dict(some, offset)["tokens"])[1:-1]
+        separator = ","
+    yield "]}"

@@ -93,7 +93,7 @@ def write_atomically(path: PathLike) -> Iterator[TextIO]:
     target = Path(path) if in_place else Path(path).resolve()
     draft = target if in_place else target.with_name(f".hf-mrl-{os.urandom(6).hex()}.tmp")
     try:
-        with _opener(path)(draft, "wt", encoding="utf-8", newline="\n") as file:
+        with _opener(path)(draft, "wt", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
             if not in_place and target.exists():
                 draft.chmod(target.stat().st_mode)
             yield file

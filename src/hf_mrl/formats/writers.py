@@ -28,4 +28,10 @@ class Writer(NamedTuple):
 WRITERS = {
     "conllu": Writer("conllu_writer", "format_conllu", ("placeholder_tree",)),
     "jsonl": Writer("jsonl", "format_jsonl"),
+    "tsv": Writer("table", "format_tsv"),
+    "terms": Writer("terms", "format_terms"),
+    "segments": Writer(
+        "segments", "format_segments", ("marker", "input", "text_field", "id_field"), keeps_newlines=True
+    ),
+    "html": Writer("view", "format_html"),
 }

@@ -1,0 +1,50 @@
+"""Search terms: one spelling for all the forms of a word, and none for punctuation and function words."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from hf_mrl.documents import Document, Part, Word
+from hf_mrl.formats.jsonl import to_json
+from hf_mrl.text.languages import guess_language
+from hf_mrl.text.normalizer import Normalizer
+
+_DROPPED_TAGS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
+
+
+def document_terms(document: Document) -> list[str]:
+    language = document.language or guess_language(token.text for token in document.tokens)
+    return word_terms(document.words, language)
+
+
+def word_terms(words: Iterable[Word], language: str | None) -> list[str]:
+    return [term for word in words if (term := _term(word.form, word.lemma, word.upos, language))]
+
+
+@lru_cache(maxsize=1 << 16)
+def _term(form: str, lemma: str | None, upos: str | None, language: str | None) -> str | None:
+    if upos in _DROPPED_TAGS:
+        return None
+    normalizer = Normalizer(language)
+    term = normalizer.lower(normalizer.normalize(lemma or form)).strip("_")
+    if not any(map(str.isalnum, term)):
+        return None
+    if language == "ar" and not lemma:
+        from Stemmer import Stemmer
+
+        return Stemmer("arabic", 0).stemWord(term)
+    return term
+
+
+def format_terms(parts: Iterable[Part]) -> Iterator[str]:
+    """A line of JSON for each document. A long one's terms go out as they come."""
+    separator = ""
+    for part in parts:
+        document, text = part.document, ""
+        if part.first:
+            text, separator = f'{{"id":{to_json(document.id)},"terms":[', ""
+        if terms := document_terms(document):
+            text, separator = text + separator + to_json(terms)[1:-1], ","
+        if part.last:
+            meta = f',"meta":{to_json(document.meta)}' if document.meta else ""
+            text += f'],"model":{to_json(document.model)}{meta}}}\n'
+        yield text

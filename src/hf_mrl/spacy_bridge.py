@@ -1,0 +1,153 @@
+"""Documents as spaCy's, and an analyser as a spaCy tokenizer. It needs the `spacy` extra.
+
+A spaCy `Doc` is the sum of its tokens' texts, so a token here is the span of a word, not its form.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from os import PathLike, fspath
+from typing import Any
+
+from hf_mrl import loading
+from hf_mrl.analyzer import Analyzer
+from hf_mrl.documents import Document, Word
+from hf_mrl.errors import HfMrlError
+
+try:
+    import spacy
+    from spacy.language import Language
+    from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
+    from spacy.tokens import Doc, Token
+    from spacy.util import DummyTokenizer
+    from spacy.vocab import Vocab
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "the spaCy bridge needs spaCy: install hf-mrl with its [spacy] extra"
+    ) from error
+
+TOKENIZER = "hf_mrl.Tokenizer.v1"
+
+Token.set_extension("mrl_form", default=None, force=True)
+Token.set_extension("mrl_score", default=None, force=True)
+Token.set_extension("mrl_hidden", default=(), force=True)
+
+
+@dataclass(slots=True)
+class _Piece:
+    """A spaCy token to be: a word that has letters, or else the characters between two tokens."""
+
+    word: Word
+    score: float | None = None
+    opens_sentence: bool = False
+    space_after: bool = False
+    hidden: list[Word] = field(default_factory=list)
+
+
+def load(name: str | PathLike[str], *, threads: int | None = None, device: str | None = None) -> Language:
+    """A spaCy pipeline whose tokenizer is the model: a shipped name, a folder or a Hub id."""
+    tokenizer = {"@tokenizers": TOKENIZER, "model": fspath(name), "threads": threads, "device": device}
+    language = _spacy_language(loading.model_info(name).language)
+    return spacy.blank(language, config={"nlp": {"tokenizer": tokenizer}})
+
+
+@spacy.registry.tokenizers(TOKENIZER)
+def create_tokenizer(
+    model: str, threads: int | None = None, device: str | None = None
+) -> Callable[[Language], "Tokenizer"]:
+    return lambda nlp: Tokenizer(loading.load(model, threads=threads, device=device), nlp.vocab)
+
+
+class Tokenizer(DummyTokenizer):
+    """It saves nothing of its own: the pipeline's configuration names the model."""
+
+    def __init__(self, analyzer: Analyzer, vocab: Vocab) -> None:
+        self.analyzer, self.vocab = analyzer, vocab
+
+    def __call__(self, text: str) -> Doc:
+        return to_spacy(self.analyzer(text), self.vocab)
+
+    def pipe(self, texts: Iterable[str], **_: Any) -> Iterator[Doc]:
+        return (to_spacy(document, self.vocab) for document in self.analyzer.stream(texts))
+
+
+def to_spacy(document: Document, vocab: Vocab | None = None) -> Doc:
+    pieces = _pieces(document)
+    words = [piece.word for piece in pieces]
+    try:
+        doc = Doc(
+            _blank_vocab(document.language) if vocab is None else vocab,
+            words=[word.text for word in words],
+            spaces=[piece.space_after for piece in pieces],
+            lemmas=[word.lemma or word.form for word in words],
+            pos=[word.upos if word.upos and word.upos in UNIVERSAL_TAGS else "" for word in words],
+            tags=[word.xpos or word.upos or "" for word in words],
+            morphs=[word.feats or "" for word in words],
+            sent_starts=[piece.opens_sentence for piece in pieces],
+        )
+    except UnicodeEncodeError as error:
+        raise HfMrlError(f"spaCy cannot hold the lone surrogate in {error.object!r:.40}") from None
+    for token, piece in zip(doc, pieces, strict=True):
+        own = token._
+        own.mrl_form, own.mrl_score = piece.word.form, piece.score
+        if piece.hidden:
+            own.mrl_hidden = tuple(map(_described, piece.hidden))
+    doc.user_data["hf_mrl"] = {"id": document.id, "model": document.model, "meta": document.meta}
+    return doc
+
+
+def _pieces(document: Document) -> list[_Piece]:
+    pieces: list[_Piece] = []
+    end = 0
+    for sentence in document.sentences:
+        # Whitespace at the very start belongs to the first sentence.
+        opens_sentence = bool(pieces)
+        for token in sentence.tokens:
+            _add_gap(pieces, document.text[end : token.start])
+            written = _written_words(token.words, token.score)
+            written[0].opens_sentence, opens_sentence = opens_sentence, False
+            pieces += written
+            end = token.end
+    _add_gap(pieces, document.text[end:])
+    if pieces:
+        pieces[0].opens_sentence = True
+    return pieces
+
+
+def _written_words(words: list[Word], score: float | None) -> list[_Piece]:
+    """A word without letters goes with the next word of its token, or with the last."""
+    pieces: list[_Piece] = []
+    hidden: list[Word] = []
+    for word in words:
+        if word.text:
+            pieces.append(_Piece(word, score, hidden=hidden))
+            hidden = []
+        else:
+            hidden.append(word)
+    pieces[-1].hidden += hidden
+    return pieces
+
+
+def _add_gap(pieces: list[_Piece], gap: str) -> None:
+    """As in spaCy's own tokenizer, one space goes with the token before, and the rest is a token."""
+    if pieces and gap.startswith(" "):
+        pieces[-1].space_after, gap = True, gap[1:]
+    if gap:
+        pieces.append(_Piece(Word(gap, gap, upos="SPACE", xpos="_SP")))
+
+
+def _described(word: Word) -> dict[str, str | None]:
+    """Plain values, which spaCy can serialise."""
+    return {"form": word.form, "lemma": word.lemma, "upos": word.upos, "feats": word.feats}
+
+
+def _blank_vocab(language: str | None) -> Vocab:
+    name = _spacy_language(language)
+    return spacy.vocab.create_vocab(name, spacy.util.get_lang_class(name).Defaults)
+
+
+def _spacy_language(language: str | None) -> str:
+    """spaCy's own code for the language, or "xx" if it has none."""
+    try:
+        return spacy.util.get_lang_class(language or "xx").lang or "xx"
+    except ImportError:
+        return "xx"
