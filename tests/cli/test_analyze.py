@@ -1,45 +1,15 @@
 import gzip
-import io
-import json
 import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 from support.conllu_samples import RICH
 from support.fake_analyzer import fake_analyzer
-from support.validation import assert_offsets_hold, conllu_errors
 
 import hf_mrl
 import hf_mrl.loading
 from hf_mrl.analysis.files import INPUT_FORMATS
-from hf_mrl.cli import main
 from hf_mrl.formats.writers import WRITERS
-
-
-@pytest.fixture
-def analyze(monkeypatch, capsys, tmp_path):
-    """Run the command in this process, and give its status, output and messages."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, stdin="", analyzer=None):
-        monkeypatch.setattr(hf_mrl.loading, "load", lambda *_, **__: analyzer or fake_analyzer())
-        data = stdin if isinstance(stdin, bytes) else stdin.encode()
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
-        return main(["analyze", "--model", "any", *arguments]), *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def documents(analyze):
-    def run(*arguments, **options):
-        status, out, err = analyze("--output", "jsonl", *arguments, **options)
-        assert (status, err) == (0, "")
-        return [hf_mrl.Document.from_dict(json.loads(line)) for line in out.splitlines()]
-
-    return run
 
 
 def tokens_of(document):
@@ -171,32 +141,3 @@ def test_a_terminal_shows_progress(analyze, monkeypatch):
     Path("a.txt").write_text("כן", encoding="utf-8")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert "%|" in analyze("a.txt")[2]
-
-
-AWKWARD = list(
-    "\t\n\r #|_\\+\"'.?-b\u05d1\u05d4\u0628\u0130\u0301\u05bc\u0654"
-    "\u200f\u2028\x85\x1c\x00\ufffd\ufeff\u00a8\ufdfa"
-)
-ANY_TEXT = st.text(st.one_of(st.sampled_from(AWKWARD), st.characters(codec="utf-8")), max_size=40)
-
-
-@pytest.fixture(scope="module", params=["fake", "cats-hebrew"])
-def any_analyzer(request):
-    return fake_analyzer() if request.param == "fake" else hf_mrl.load(request.param)
-
-
-@pytest.mark.parametrize("input_format", INPUT_FORMATS)
-@settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-@given(text=ANY_TEXT)
-def test_any_text_in_any_format_gives_sound_output(analyze, documents, any_analyzer, input_format, text):
-    if input_format == "jsonl":
-        text = json.dumps({"id": text, "text": text + "\udc00", "note": text})
-    elif input_format == "conllu":
-        text = any_analyzer(text).to_conllu()
-    given = {"stdin": text, "analyzer": any_analyzer}
-    for document in documents("--input", input_format, **given):
-        assert_offsets_hold(document)
-    for output in WRITERS:
-        status, out, err = analyze("--input", input_format, "--output", output, **given)
-        assert (status, err) == (0, "")
-        assert output != "conllu" or conllu_errors(out) == ""
