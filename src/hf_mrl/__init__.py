@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from hf_mrl.registration import register_with_transformers
+
 __version__ = "0.1.0"
 
 # Names resolve on first use, so that `import hf_mrl` loads neither torch nor transformers.
@@ -11,8 +13,12 @@ _MODULE_OF = {
     "CatsForSegmentation": "models.cats.modeling",
     "CatsProcessor": "cats.processor",
     "CatsTrainer": "training.cats_trainer",
+    "PtrNetConfig": "models.ptrnet",
+    "PtrNetForLatticeDisambiguation": "models.ptrnet",
+    "PtrNetProcessor": "ptrnet.processor",
+    "PtrNetTrainer": "training.ptrnet_trainer",
     "load": "loading",
-    "model_path": "loading",
+    "model_path": "locating",
     "Analyzer": "analyzer",
     "Document": "documents",
     "HfMrlError": "errors",
@@ -40,3 +46,6 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+register_with_transformers()

@@ -15,6 +15,17 @@ WEIGHTS = "model.safetensors"
 PROCESSOR = "processor_config.json"
 VOCABULARY = "vocabulary.json"
 TOKENIZER = "tokenizer.json"
+REMOTE_CODE = "modeling_hf_mrl.py"
+CARD = "README.md"
+# The files that decide what a checkpoint predicts, and all those that a repository of it holds.
+MODEL_FILES = (CONFIG, WEIGHTS, PROCESSOR, VOCABULARY, TOKENIZER)
+SHARED_FILES = (*MODEL_FILES, REMOTE_CODE, CARD)
+
+_AUTO_CLASSES = ("AutoConfig", "AutoModel", "AutoProcessor")
+_CLASSES = {
+    "cats": ("CatsConfig", "CatsForSegmentation", "CatsProcessor"),
+    "ptrnet": ("PtrNetConfig", "PtrNetForLatticeDisambiguation", "PtrNetProcessor"),
+}
 
 
 def read_json(folder: str | PathLike[str], name: str) -> dict[str, Any]:
@@ -47,10 +58,26 @@ def check_version(version: object, source: object) -> None:
         )
 
 
+def check_model_type(found: Any, wanted: str, source: object) -> None:
+    if found != wanted:
+        advice = f"; load it with AutoModel or {_CLASSES[found][1]}" if str(found) in _CLASSES else ""
+        raise CheckpointError(f"{source}: this is a {found} model, not a {wanted} model{advice}")
+
+
+def write_remote_code(folder: str | PathLike[str], model_type: str) -> dict[str, str]:
+    """Write the file that `trust_remote_code` runs, which only imports our classes. Gives the `auto_map`."""
+    names = _CLASSES[model_type]
+    exported = ", ".join(f'"{name}"' for name in names)
+    code = f"# pip install hf-mrl\nfrom hf_mrl import {', '.join(names)}\n\n__all__ = [{exported}]\n"
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, REMOTE_CODE).write_text(code, encoding="utf-8")
+    return {auto: f"{Path(REMOTE_CODE).stem}.{name}" for auto, name in zip(_AUTO_CLASSES, names, strict=True)}
+
+
 def content_hash(folder: str | PathLike[str]) -> str:
     """A digest of every file that decides what the checkpoint predicts."""
     digest = hashlib.sha256()
-    for name in (CONFIG, WEIGHTS, PROCESSOR, VOCABULARY, TOKENIZER):
+    for name in MODEL_FILES:
         if (path := Path(folder, name)).is_file():
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from hf_mrl import checkpoints
 from hf_mrl.calibration import Calibration
-from hf_mrl.errors import CheckpointError
+from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.locating import hub_options, model_path
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 
@@ -16,8 +17,11 @@ from hf_mrl.text.splitter import Splitter
 class MrlProcessor(ABC):
     """Turns text into arrays and scores into words, without torch.
 
-    `about` describes the checkpoint, under the keys name, version, scheme and licence.
+    `about` describes the checkpoint, under the keys name, version, scheme and licence. Training adds
+    what a card needs: base, dev and training.
     """
+
+    model_type: ClassVar[str]
 
     def __init__(self, splitter: Splitter) -> None:
         self.splitter = splitter
@@ -41,8 +45,12 @@ class MrlProcessor(ABC):
     @abstractmethod
     def load_vocabulary(cls, vocabulary: dict[str, Any], splitter: Splitter, folder: Path) -> Self: ...
 
-    def save_pretrained(self, folder: str | PathLike[str], **_: Any) -> None:
-        settings = {
+    @abstractmethod
+    def model_sizes(self) -> dict[str, Any]:
+        """The arguments of the model's configuration that follow from the vocabularies."""
+
+    def settings(self) -> dict[str, Any]:
+        return {
             "processor_class": type(self).__name__,
             "format_version": checkpoints.FORMAT_VERSION,
             "language": self.normalizer.language,
@@ -50,22 +58,33 @@ class MrlProcessor(ABC):
             "calibration": asdict(self.calibration),
             "about": self.about,
         }
+
+    def save_pretrained(self, folder: str | PathLike[str], **_: Any) -> None:
+        auto_map = {"AutoProcessor": checkpoints.write_remote_code(folder, self.model_type)["AutoProcessor"]}
+        settings = self.settings() | {"auto_map": auto_map}
         checkpoints.write_json(folder, checkpoints.PROCESSOR, settings, indent=True)
         vocabulary = {"splitter": self.splitter.to_dict(), **self.save_vocabulary(Path(folder))}
         checkpoints.write_json(folder, checkpoints.VOCABULARY, vocabulary)
 
     @classmethod
-    def from_pretrained(cls, folder: str | PathLike[str]) -> Self:
+    def from_pretrained(cls, name: str | PathLike[str], **options: Any) -> Self:
+        """From a shipped name, a folder or a Hub id, with the keywords of transformers."""
+        folder = Path(model_path(name, **hub_options(options)))
         settings = checkpoints.read_json(folder, checkpoints.PROCESSOR)
         if (found := settings.get("processor_class")) != cls.__name__:
-            raise CheckpointError(f"{folder}: this checkpoint needs {found}, not {cls.__name__}")
+            raise CheckpointError(f"{name}: this checkpoint needs {found}, not {cls.__name__}")
         vocabulary = checkpoints.read_json(folder, checkpoints.VOCABULARY)
         try:
-            processor = cls.load_vocabulary(
-                vocabulary, Splitter.from_dict(vocabulary["splitter"]), Path(folder)
-            )
+            processor = cls.load_vocabulary(vocabulary, Splitter.from_dict(vocabulary["splitter"]), folder)
             processor.calibration = Calibration(**settings["calibration"])
             processor.about = settings["about"]
-        except (KeyError, TypeError) as error:
+        except (HfMrlError, ImportError):
+            raise
+        except Exception as error:  # A damaged tokenizer raises no narrower kind.
             raise CheckpointError(f"{folder}: the checkpoint is damaged: {error!r}") from error
         return processor
+
+    @classmethod
+    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
+        """`AutoProcessor` calls this after `trust_remote_code`, and there is no source to copy."""
+        return

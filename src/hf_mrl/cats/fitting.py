@@ -37,7 +37,7 @@ def fit_processor(
     for token, count in tokens.items():
         texts[token.text] += count
         for word in token.words:
-            for part in {word.form, word.lemma or word.form} - {token.text}:
+            for part in sorted({word.form, word.lemma or word.form} - {token.text}):
                 parts[part] += count
     lemmas = [
         edits

@@ -24,6 +24,8 @@ from hf_mrl.text.splitter import Splitter
 class CatsProcessor(MrlProcessor):
     """Learn one from a treebank with `hf_mrl.cats.fitting.fit_processor`."""
 
+    model_type = "cats"
+
     def __init__(
         self,
         splitter: Splitter,

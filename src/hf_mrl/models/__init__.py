@@ -1,1 +1,4 @@
-"""The torch models. Each maps tensors to scores and a loss."""
+"""The torch models."""
+
+# First, because importing it registers the models, none of which may be half imported by then.
+import transformers  # noqa: F401

@@ -1,19 +1,127 @@
-"""What the configurations and models of every architecture have in common."""
+"""What the models of every architecture have in common."""
 
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar
+
+from safetensors import SafetensorError
 from torch import nn
-from transformers import PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedModel
 
-from hf_mrl.checkpoints import FORMAT_VERSION
-
-
-class MrlConfig(PreTrainedConfig):
-    format_version: int = FORMAT_VERSION
+from hf_mrl import checkpoints
+from hf_mrl.analyzer import Analyzer
+from hf_mrl.errors import CheckpointError
+from hf_mrl.locating import hub_options, model_path
+from hf_mrl.model_info import ModelInfo
+from hf_mrl.predictions import Predictor
+from hf_mrl.processing import MrlProcessor
 
 
 class MrlModel(PreTrainedModel):
-    """`forward` takes a collator's batch as keywords, and returns a `loss` averaged over its tokens."""
+    """`forward` takes a collator's batch as keywords, and returns a `loss` averaged over its tokens.
+
+    The weights mean nothing without their vocabularies, so `processor` is loaded and saved with them.
+    """
+
+    processor_class: ClassVar[type[MrlProcessor]]
+    processor: Any = None
+    _content_hash = "unsaved"
+    _analyzer: Analyzer | None = None
+
+    def predictor(self) -> Predictor:
+        raise NotImplementedError
+
+    @property
+    def analyzer(self) -> Analyzer:
+        """What `hf_mrl.load` gives, running this very model on its device."""
+        if self.processor is None:
+            raise CheckpointError("this model has no vocabularies: set model.processor to its processor")
+        if self._analyzer is None or self._analyzer.splitter is not self.processor.splitter:
+            info = ModelInfo.of(self.processor.settings(), self.config.model_type, self._content_hash)
+            # torch spreads each call over the cores itself.
+            self._analyzer = Analyzer(self.predictor(), self.processor.splitter, info, threads=1)
+        return self._analyzer
+
+    def analyze(self, texts: Any, **options: Any) -> Any:
+        """A document for a string, or a list of them for an iterable. It takes `ids` and `n_best`."""
+        was_training = self.training
+        try:
+            return self.eval().analyzer(texts, **options)
+        finally:
+            self.train(was_training)
+
+    def train(self, mode: bool = True) -> Any:
+        if mode:  # The weights are about to stop being those of the checkpoint.
+            self._content_hash, self._analyzer = "unsaved", None
+        return super().train(mode)
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """As in transformers, but for a shipped name too, and never with a weight left at random."""
+        name = pretrained_model_name_or_path
+        folder = Path(model_path(name, **hub_options(kwargs)))
+        found = checkpoints.read_json(folder, checkpoints.CONFIG).get("model_type")
+        checkpoints.check_model_type(found, cls.config_class.model_type, name)
+        wants_report = kwargs.pop("output_loading_info", False)
+        kwargs |= {"output_loading_info": True, "ignore_mismatched_sizes": True, "use_safetensors": True}
+        try:
+            model, report = super().from_pretrained(folder, *args, **kwargs)
+        except (OSError, SafetensorError) as error:
+            raise CheckpointError(
+                f"{folder / checkpoints.WEIGHTS}: the checkpoint is damaged: {error}"
+            ) from error
+        _check_weights(report, folder)
+        # A model that was built from a configuration alone is saved without vocabularies.
+        if (folder / checkpoints.PROCESSOR).exists() or (folder / checkpoints.VOCABULARY).exists():
+            model.processor = cls.processor_class.from_pretrained(folder)
+            _check_vocabulary(model, folder)
+        model.name_or_path = model.config.name_or_path = str(name)
+        model._content_hash = checkpoints.content_hash(folder)
+        return (model, report) if wants_report else model
+
+    def save_pretrained(
+        self, save_directory: str | PathLike[str], is_main_process: bool = True, *args: Any, **kwargs: Any
+    ) -> None:
+        if not kwargs.get("push_to_hub"):
+            super().save_pretrained(save_directory, is_main_process, *args, **kwargs)
+            if is_main_process and self.processor is not None:
+                self.processor.save_pretrained(save_directory)
+            return
+        # transformers would upload only the files that it wrote itself.
+        options = {
+            name: kwargs.pop(name) for name in ("commit_message", "private", "token") if name in kwargs
+        }
+        repository = kwargs.pop("repo_id", Path(save_directory).name)
+        self.save_pretrained(save_directory, is_main_process, *args, **(kwargs | {"push_to_hub": False}))
+        if is_main_process:
+            self.push_to_hub(repository, **options)
+
+    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **kwargs: Any) -> Any:
+        """A new repository is private by default, since the vocabularies hold words of the training text."""
+        return super().push_to_hub(repo_id, private=private is not False, **kwargs)
+
+    @classmethod
+    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
+        """transformers would copy our source files into every checkpoint from here on."""
 
     def _init_weights(self, module: nn.Module) -> None:
         # Keep torch's initialisation, which transformers would replace with one made for its own layers.
         if hasattr(module, "reset_parameters"):
             module.reset_parameters()  # type: ignore[operator]
+
+
+def _check_weights(report: dict[str, Any], folder: Path) -> None:
+    for key in ("missing_keys", "unexpected_keys", "mismatched_keys"):
+        if names := sorted(each if isinstance(each, str) else each[0] for each in report[key]):
+            raise CheckpointError(
+                f"{folder}: {checkpoints.WEIGHTS} does not fit the configuration: "
+                f"{len(names)} {key.removesuffix('_keys')} weights, such as {names[0]}"
+            )
+
+
+def _check_vocabulary(model: MrlModel, folder: Path) -> None:
+    for name, size in model.processor.model_sizes().items():
+        if getattr(model.config, name) != size:
+            raise CheckpointError(
+                f"{folder}: {checkpoints.VOCABULARY} belongs to another model: they differ in {name}"
+            )

@@ -27,6 +27,8 @@ class PtrNetProcessor(MrlProcessor):
     "lexicon". `vector_words` are the words with pretrained vectors, which only the paper's pointer reads.
     """
 
+    model_type = "ptrnet"
+
     def __init__(
         self,
         splitter: Splitter,

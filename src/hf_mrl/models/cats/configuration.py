@@ -3,7 +3,7 @@ from typing import Any
 
 from hf_mrl.errors import HfMrlError
 from hf_mrl.inputs.windows import MARGIN
-from hf_mrl.models.base import MrlConfig
+from hf_mrl.models.configuration import MrlConfig
 
 DECODERS = ("edit", "attention")
 

@@ -7,12 +7,15 @@ from torch import Tensor
 from transformers import AutoModel
 from transformers.utils import ModelOutput
 
+from hf_mrl.cats.predictor import CatsPredictor
+from hf_mrl.cats.processor import CatsProcessor
 from hf_mrl.models.base import MrlModel
 from hf_mrl.models.cats.configuration import CatsConfig
 from hf_mrl.models.cats.decoders import AttentionDecoder, EditDecoder
 from hf_mrl.models.encoders import CharacterEncoder, PretrainedContext
 from hf_mrl.models.heads import Lemmatizer, WordTagger
 from hf_mrl.models.layers import Convolutions, Dropout, cross_entropy
+from hf_mrl.runtime.torch_backend import TorchBackend
 
 Tensors = dict[str, Tensor]
 
@@ -27,6 +30,7 @@ class CatsForSegmentation(MrlModel):
 
     config_class = CatsConfig
     config: CatsConfig
+    processor_class = CatsProcessor
     base_model_prefix = "cats"
     main_input_name = "tokens"
 
@@ -80,6 +84,9 @@ class CatsForSegmentation(MrlModel):
         transformer = model.pretrained.transformer
         transformer.load_state_dict({name: weights[name] for name in transformer.state_dict()})
         return model
+
+    def predictor(self) -> CatsPredictor:
+        return CatsPredictor(self.processor, TorchBackend(self), decoder=self.config.decoder)
 
     def encode(self, **tokens: Tensor) -> tuple[Tensor, Tensor]:
         return self.character_encoder(**tokens)

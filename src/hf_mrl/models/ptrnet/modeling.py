@@ -10,6 +10,9 @@ from hf_mrl.models.ptrnet.configuration import PtrNetConfig
 from hf_mrl.models.ptrnet.open_pointer import OpenPointer
 from hf_mrl.models.ptrnet.paper_pointer import PaperPointer
 from hf_mrl.models.ptrnet.pointing import Tensors, pointing_loss
+from hf_mrl.ptrnet.predictor import PtrNetPredictor
+from hf_mrl.ptrnet.processor import PtrNetProcessor
+from hf_mrl.runtime.torch_backend import TorchBackend
 
 # The weights of the open pointer's losses out of context, after the first pass and after the second.
 _STAGE_WEIGHTS = (0.2, 0.4, 1.0)
@@ -28,6 +31,7 @@ class PtrNetForLatticeDisambiguation(MrlModel):
 
     config_class = PtrNetConfig
     config: PtrNetConfig
+    processor_class = PtrNetProcessor
     base_model_prefix = "ptrnet"
     main_input_name = "sentences"
 
@@ -35,6 +39,9 @@ class PtrNetForLatticeDisambiguation(MrlModel):
         super().__init__(config)
         self.pointer = PaperPointer(config) if config.pointer == "paper" else OpenPointer(config)
         self.post_init()
+
+    def predictor(self) -> PtrNetPredictor:
+        return PtrNetPredictor(self.processor, TorchBackend(self))
 
     def point(self, **inputs: Tensor) -> Tensor:
         """`forward`'s logits, for a backend whose inputs are flat: `lattice.frames.ids` and the like."""

@@ -1,0 +1,102 @@
+"""What the configurations of every architecture have in common: a version, and no unchecked option."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, fields
+from difflib import get_close_matches
+from os import PathLike
+from typing import Any
+
+from transformers import PreTrainedConfig
+
+from hf_mrl import checkpoints
+from hf_mrl.errors import HfMrlError
+
+# What transformers itself passes to a configuration or saves in it, besides the fields of its base class.
+_TRANSFORMERS_KEYS = frozenset(
+    [
+        "attn_implementation",
+        "auto_map",
+        "custom_pipelines",
+        "experts_implementation",
+        "model_type",
+        "name_or_path",
+        "num_labels",
+        "output_attentions",
+        "torch_dtype",
+        "use_cache",
+    ]
+)
+_FRACTIONS = ("dropout", "label_smoothing")
+
+
+class MrlConfig(PreTrainedConfig):
+    """transformers keeps a misspelt option and uses the default in silence. Here it is an error."""
+
+    format_version: int = checkpoints.FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        source = kwargs.get("name_or_path") or type(self).__name__
+        checkpoints.check_version(self.format_version, source)
+        checkpoints.check_model_type(kwargs.get("model_type", self.model_type), self.model_type, source)
+        unknown = {key: kwargs[key] for key in kwargs if key not in _TRANSFORMERS_KEYS and key[:1] != "_"}
+        self.check_options(unknown | {name: getattr(self, name) for name in self._defaults()})
+        super().__post_init__(**kwargs)
+
+    @classmethod
+    def check_options(cls, options: Mapping[str, Any]) -> None:
+        defaults = cls._defaults()
+        for name, value in options.items():
+            if name not in defaults:
+                close = get_close_matches(name, defaults, 1)
+                advice = f"did you mean {close[0]}?" if close else f"it has {', '.join(defaults)}"
+                raise HfMrlError(f"{cls.__name__} has no option {name!r}; {advice}")
+            if expected := _unmet_expectation(name, value, defaults[name]):
+                raise HfMrlError(f"{cls.__name__}'s {name} must be {expected}, not {value!r}")
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        cls.check_options({name: kwargs[name] for name in cls._meant_for_us(kwargs)})
+        return super().from_dict(config_dict, **kwargs)
+
+    def save_pretrained(self, save_directory: str | PathLike[str], *args: Any, **kwargs: Any) -> None:
+        self.auto_map = checkpoints.write_remote_code(save_directory, self.model_type)
+        super().save_pretrained(save_directory, *args, **kwargs)
+
+    @classmethod
+    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
+        """transformers would copy our source files into every checkpoint from here on."""
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        inherited = {field.name for field in fields(MrlConfig)}
+        return {
+            field.name: field.default if field.default_factory is MISSING else field.default_factory()
+            for field in fields(cls)
+            if field.name not in inherited
+        }
+
+    @classmethod
+    def _meant_for_us(cls, names: Iterable[str]) -> list[str]:
+        """Overrides arrive among transformers' own keywords, so only their spelling tells them apart."""
+        return [name for name in names if get_close_matches(name, cls._defaults(), 1, cutoff=0.85)]
+
+
+def _unmet_expectation(name: str, value: Any, default: Any) -> str | None:
+    if name in _FRACTIONS:
+        is_met, expected = isinstance(value, int | float) and 0 <= value < 1, "a number from 0 to below 1"
+    elif isinstance(default, bool):
+        is_met, expected = isinstance(value, bool), "true or false"
+    elif isinstance(default, int):
+        is_met, expected = _is_count(value, min(default, 1)), f"a whole number from {min(default, 1)} up"
+    elif isinstance(default, float):
+        is_met, expected = isinstance(value, int | float), "a number"
+    elif isinstance(default, list):
+        is_met = isinstance(value, list) and all(_is_count(each, 1) for each in value)
+        expected = f"a list of whole numbers, such as {default}"
+    else:
+        is_met, expected = default is None or isinstance(value, type(default)), f"like {default!r}"
+    return None if is_met else expected
+
+
+def _is_count(value: Any, least: int) -> bool:
+    return type(value) is int and value >= least

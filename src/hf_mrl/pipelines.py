@@ -1,0 +1,77 @@
+"""`pipeline("morphological-analysis")`. Importing this module registers it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+from typing import Any
+
+from transformers import AutoModel
+from transformers.pipelines import PIPELINE_REGISTRY, Pipeline
+
+from hf_mrl.documents import Document
+from hf_mrl.errors import CheckpointError, HfMrlError
+
+TASK = "morphological-analysis"
+
+
+class MorphologicalAnalysisPipeline(Pipeline):
+    """Gives `Document.to_dict()` for each text.
+
+    The analyser batches sentences by length across texts, so `batch_size` and `num_workers` change nothing.
+    """
+
+    model: Any
+    # The model brings its own processor.
+    _load_processor = _load_tokenizer = _load_image_processor = _load_feature_extractor = False
+    _load_video_processor = False
+
+    def __init__(self, model: Any, *args: Any, local_files_only: bool = False, **kwargs: Any) -> None:
+        if not hasattr(model, "analyze"):
+            raise CheckpointError(f"{TASK} needs a CATS or PtrNetMD model, not {type(model).__name__}")
+        super().__init__(model, *args, **kwargs)
+        if self.processor is not None:
+            model.processor = self.processor
+
+    def __call__(
+        self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
+    ) -> Any:
+        """A dict for a string, a list for a list, and a lazy iterator for a dataset or any other iterable.
+
+        The rows of a dataset give their `text`. `n_best` adds each token's alternatives.
+        """
+        options = self._forward_params | self._sanitize_parameters(**options)[1]
+        if isinstance(inputs, str | Mapping):
+            return self.run_single(inputs, {}, options, {})
+        if isinstance(inputs, list | tuple):
+            return list(map(self.postprocess, self._forward(map(self.preprocess, inputs), **options)))
+        if isinstance(inputs, bytes) or not (isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")):
+            raise HfMrlError(
+                f"expected a string, a list of strings or a dataset, not {type(inputs).__name__}"
+            )
+        return self._stream(inputs, options)
+
+    def preprocess(self, input_: Any, **_: Any) -> Any:
+        if isinstance(input_, Mapping) and "text" not in input_:
+            raise HfMrlError("a row has no 'text'; choose its column with KeyDataset(dataset, COLUMN)")
+        return input_["text"] if isinstance(input_, Mapping) else input_
+
+    def _forward(self, input_tensors: Any, **options: Any) -> Any:
+        return self.model.analyze(input_tensors, **options)
+
+    def postprocess(self, model_outputs: Any, **_: Any) -> dict[str, Any]:
+        return Document.to_dict(model_outputs)
+
+    def save_pretrained(self, save_directory: str | PathLike[str], **kwargs: Any) -> None:
+        # transformers would name this class in the configuration, which then demands trust_remote_code.
+        self.model.save_pretrained(save_directory, **kwargs)
+
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], ...]:
+        if unknown := options.keys() - {"n_best"}:
+            raise HfMrlError(f"{TASK} takes n_best, but not {', '.join(sorted(unknown))}")
+        return {}, options, {}
+
+    def _stream(self, inputs: Iterable[Any], options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        documents = self.model.eval().analyzer.stream(map(self.preprocess, inputs), **options)
+        return map(self.postprocess, documents)
+
+
+PIPELINE_REGISTRY.register_pipeline(TASK, MorphologicalAnalysisPipeline, pt_model=AutoModel, type="text")
