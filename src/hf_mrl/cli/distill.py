@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from hf_mrl.analyzer import Analyzer
 from hf_mrl.cli import train_cats
 from hf_mrl.cli.options import positive_int
 from hf_mrl.errors import HfMrlError
@@ -40,13 +39,17 @@ def run(args: argparse.Namespace) -> None:
     tests = args.test or sorted(args.dev.parent.glob("*test*.conllu*"))
     text = RawText(paths=args.text, held_out=[args.dev, *tests], novelty=args.novelty, encoding=args.encoding)
     folder = args.labelled_dir or Path(f"{args.out.resolve()}-labelled")
-    args.labelled = [*args.labelled, *label_text(_teachers(args), text, folder)]
+    args.labelled = [*args.labelled, *_label(args, text, folder)]
     if not args.label_only:
         train_cats.run(args)
 
 
-def _teachers(args: argparse.Namespace) -> list[Analyzer]:
+def _label(args: argparse.Namespace, text: RawText, folder: Path) -> list[Path]:
     import torch
 
     device = args.device or ("cuda" if torch.cuda.is_available() else "cpu")
-    return [load(name, device=device, threads=1 if device == "cuda" else None) for name in args.teacher]
+    teachers = [load(name, device=device) for name in args.teacher]
+    for teacher in teachers:
+        teacher.threads = 1  # Autocast holds in this thread only, and torch spreads the work itself.
+    with torch.autocast(device, dtype=torch.bfloat16, enabled=args.bf16):
+        return label_text(teachers, text, folder)
