@@ -4,14 +4,19 @@ YAP's lattices and the CoNLL-UL project's HEBLEX lattices come from one analyser
 So each training token gets its HEBLEX paths, put back into SPMRL's labels by the rules here. Only the
 analyser's output for SPMRL's own training sentences is read, and no UD annotation.
 
-    python benchmarks/recipes/spmrl_training_lattices.py HEBLEX_TRAIN TOKENS OUT --held-out TOKENS...
+A few training sentences come again in test, with other quotation marks or their digits reversed. They are
+left out, so OUT gets the gold and tokens too: train.lattices, train-gold.lattices and train.tokens.
+
+    python benchmarks/recipes/spmrl_training_lattices.py HEBLEX_TRAIN GOLD TOKENS OUT --held-out TOKENS...
 """
 
 import argparse
+import pathlib
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, product
+from zlib import crc32
 
 from hf_mrl.formats.textfile import read_text
 from hf_mrl.lattices import Edge, Lattice, LatticeToken, Morpheme, Path, read_lattices, write_lattices
@@ -127,14 +132,21 @@ def convert_path(token: str, path: Path) -> Iterator[Path]:
 
 
 def with_name_features(paths: Sequence[Path]) -> list[Path]:
-    """YAP gives a known name a gender and number, which HEBLEX's UD labels drop. Here they are guessed."""
+    """YAP gives most known names a gender and number, which HEBLEX's UD labels drop."""
     unknown = {path[-1].form for path in paths if path[-1].upos == "PROPN" and path[-1].feats}
     return [
-        (*before, last._replace(feats=f"Gender={'Fem' if last.form[-1] in 'הת' else 'Masc'}|Number=Sing"))
+        (*before, last._replace(feats=guess_name_features(last.form)))
         if last.upos == "PROPN" and last.form not in unknown
         else (*before, last)
         for *before, last in paths
     ]
+
+
+def guess_name_features(name: str) -> str:
+    """An arbitrary third get none, so that a model meets both of YAP's kinds."""
+    if crc32(name.encode()) % 3 == 0:
+        return ""
+    return f"Gender={'Fem' if name[-1] in 'הת' else 'Masc'}|Number=Sing"
 
 
 def token_of(text: str, paths: Sequence[Path]) -> LatticeToken:
@@ -176,7 +188,8 @@ def build(sentences: Sequence[Sequence[str]], heblex: Iterable[Lattice]) -> Iter
     for sentence in sentences:
         tokens = []
         for text in sentence:
-            found = paths_of.get(without_digits(text), [(Morpheme(text, text, "PROPN"),)])
+            unlisted = Morpheme(text, text, "NUM" if text[0].isdigit() else "PROPN")
+            found = paths_of.get(without_digits(text), [(unlisted,)])
             paths = (
                 each
                 for path in found
@@ -186,8 +199,13 @@ def build(sentences: Sequence[Sequence[str]], heblex: Iterable[Lattice]) -> Iter
         yield Lattice(tokens, format="spmrl")
 
 
-def read_sentences(path: str) -> list[list[str]]:
+def read_blocks(path: str | pathlib.Path) -> list[list[str]]:
+    """The lines of each sentence."""
     return [block.strip().splitlines() for block in read_text(path).split("\n\n") if block.strip()]
+
+
+def write_blocks(blocks: Iterable[Sequence[str]], path: pathlib.Path) -> None:
+    path.write_text("".join("\n".join(lines) + "\n\n" for lines in blocks), encoding="utf-8")
 
 
 def main() -> None:
@@ -195,16 +213,21 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("heblex", help="he_htb-ud-train.heblex.conllul")
+    parser.add_argument("gold", help="train_hebtb-gold.lattices")
     parser.add_argument("tokens", help="train_hebtb.tokens")
-    parser.add_argument("out")
+    parser.add_argument("out", type=pathlib.Path, help="a folder")
     parser.add_argument("--held-out", nargs="+", required=True, help="the tokens files that will be scored")
     args = parser.parse_args()
-    sentences = read_sentences(args.tokens)
-    training = set(map(tuple, sentences))
-    for path in args.held_out:
-        if shared := training.intersection(map(tuple, read_sentences(path))):
-            sys.exit(f"{path} shares {len(shared)} sentences with {args.tokens}")
-    write_lattices(build(sentences, read_lattices(args.heblex)), args.out)
+    held_out = {letters(sentence) for path in args.held_out for sentence in read_blocks(path)}
+    pairs = list(zip(read_blocks(args.tokens), read_blocks(args.gold), strict=True))
+    kept = [(tokens, gold) for tokens, gold in pairs if letters(tokens) not in held_out]
+    print(f"left out {len(pairs) - len(kept)} of {len(pairs)} sentences, as held out", file=sys.stderr)
+    args.out.mkdir(parents=True, exist_ok=True)
+    write_blocks((gold for _, gold in kept), args.out / "train-gold.lattices")
+    write_blocks((tokens for tokens, _ in kept), args.out / "train.tokens")
+    sentences = read_blocks(args.out / "train.tokens")
+    assert held_out.isdisjoint(map(letters, sentences))
+    write_lattices(build(sentences, read_lattices(args.heblex)), args.out / "train.lattices")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,45 @@
+# Where the PtrNetMD corpora are. Source this with $data, and $corpus as hebrew, turkish or hebrew-spmrl.
+# docs/papers.md has the layout of the data folder.
+set -euo pipefail
+recipes=$(dirname "${BASH_SOURCE[0]}")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+hf-mrl() { python -m hf_mrl "$@"; }
+
+# Each of gold, lattices and tokens takes a split: train, dev or test.
+case $corpus in
+hebrew)
+    gold() { echo "$data/ud-2.2/UD_Hebrew-HTB/he_htb-ud-$1.conllu"; }
+    lattices() { echo "$data/conll-ul/UL_Hebrew-HTB/he_htb-ud-$1.heblex.conllul.bz2"; }
+    about=(--language he --scheme "UD 2.2 Hebrew-HTB" --licence "CC BY-NC-SA 4.0")
+    ;;
+turkish)
+    gold() { echo "$data/ud-2.2/UD_Turkish-IMST/tr_imst-ud-$1.conllu"; }
+    lattices() { echo "$data/conll-ul/UL_Turkish-IMST/tr_imst-ud-$1.trmorph2.conllul.bz2"; }
+    about=(--language tr --scheme "UD 2.2 Turkish-IMST" --licence "CC BY-NC-SA 4.0")
+    ;;
+hebrew-spmrl)
+    declare -A stems=([train]=$work/train [dev]=$data/spmrl/dev_hebtb [test]=$data/spmrl/yap/test706)
+    gold() { echo "${stems[$1]}-gold.lattices"; }
+    lattices() { echo "${stems[$1]}.lattices"; }
+    tokens() { echo "${stems[$1]}.tokens"; }
+    about=(--language he --scheme "SPMRL Hebrew" --licence "CC BY-NC-SA 4.0")
+    ;;
+*)
+    echo "unknown corpus $corpus; choose hebrew, turkish or hebrew-spmrl" >&2
+    exit 2
+    ;;
+esac
+
+train_ptrnet() {
+    local spmrl=()
+    if [[ $corpus == hebrew-spmrl ]]; then
+        python "$recipes/spmrl_training_lattices.py" \
+            "$data/conll-ul/UL_Hebrew-HTB/he_htb-ud-train.heblex.conllul.bz2" \
+            "$data"/spmrl/train_hebtb{-gold.lattices,.tokens} "$work" --held-out "$(tokens dev)" "$(tokens test)"
+        spmrl=(--tokens "$(tokens train)" --dev-tokens "$(tokens dev)")
+    fi
+    hf-mrl train ptrnet --train "$(gold train)" --lattices "$(lattices train)" \
+        --dev "$(gold dev)" --dev-lattices "$(lattices dev)" "${spmrl[@]}" "${about[@]}" "$@"
+}
