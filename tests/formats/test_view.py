@@ -50,3 +50,8 @@ def test_a_notebook_gets_a_fragment_of_bounded_size():
     page = Page(analyze.tokens([["גן"] * (NOTEBOOK_TOKENS + 5), ["סוף"]])._repr_html_())
     assert "body" not in page.tags and page.tags.count("b") == NOTEBOOK_TOKENS
     assert any(text.startswith("6 more tokens") for text in page.texts)
+
+
+def test_a_bracket_follows_its_sentence_and_a_mention_its_own_letters():
+    markup = analyze.tokens([["שלום", "(", "@dana", ")"]]).to_html()
+    assert "<b>(</b>" in markup and '<b dir="auto">@dana</b>' in markup

@@ -107,12 +107,17 @@ def _direction(text: str, language: str | None) -> str:
     return "rtl" if len(_RIGHT_TO_LEFT.findall(text)) >= len(_LEFT_TO_RIGHT.findall(text)) else "ltr"
 
 
+def _own_direction(text: str) -> str:
+    """A token with no letter follows its sentence, which mirrors a bracket to face what it encloses."""
+    return ' dir="auto"' if any(map(str.isalpha, text)) else ""
+
+
 def _token(token: Token) -> str:
     is_low = token.score is not None and token.score < LOW_CONFIDENCE
     others = _alternatives(token) if token.alternatives else ""
     score = f"<small>{token.score:.0%}</small>" if token.score is not None and (is_low or others) else ""
     return (
-        f'<div class="token{" low" if is_low else ""}"><b dir="auto">{escape(token.text)}</b>'
+        f'<div class="token{" low" if is_low else ""}"><b{_own_direction(token.text)}>{escape(token.text)}</b>'
         f"{_words(token.words)}{score}{others}</div>\n"
     )
 
@@ -145,7 +150,8 @@ def _details(word: Word) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def _word(form: str, lemma: str | None, upos: str | None, details: str | None, is_written: bool) -> str:
-    markup = f'<div class="word{"" if is_written else " unwritten"}"><span>{escape(form)}</span>'
+    kind = "word" if is_written else "word unwritten"
+    markup = f'<div class="{kind}"{_own_direction(form)}><span>{escape(form)}</span>'
     if lemma:
         markup += f'<span class="lemma">{escape(lemma)}</span>'
     if upos:
