@@ -25,6 +25,7 @@ _AUTO_CLASSES = ("AutoConfig", "AutoModel", "AutoProcessor")
 _CLASSES = {
     "cats": ("CatsConfig", "CatsForSegmentation", "CatsProcessor"),
     "ptrnet": ("PtrNetConfig", "PtrNetForLatticeDisambiguation", "PtrNetProcessor"),
+    "token-tagger": ("TokenTaggerConfig", "TokenTagger", "TokenTaggerProcessor"),
 }
 
 

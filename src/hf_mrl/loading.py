@@ -52,7 +52,7 @@ def load(
     caching = {"cache_dir": cache_dir, "local_files_only": local_files_only, "force_download": force_download}
     folder = Path(model_path(name, **source, **caching))
     config = checkpoints.read_json(folder, checkpoints.CONFIG)
-    if config.get("model_type") not in ("cats", "ptrnet"):
+    if config.get("model_type") not in ("cats", "ptrnet", "token-tagger"):
         raise CheckpointError(f"{name}: this is a {config.get('model_type')} model, not one of hf_mrl's")
     info = model_info(folder)
     predictor: Any
@@ -86,12 +86,12 @@ def _onnx_backend(folder: Path, config: dict[str, Any], info: ModelInfo) -> Back
     return OnnxBackend(folder, info.content_hash)
 
 
-def _torch_predictor(folder: Path, device: str | None, threads: int | None) -> CatsPredictor:
+def _torch_predictor(folder: Path, device: str | None, threads: int | None) -> Any:
     import torch
+    from transformers import AutoModel
 
-    from hf_mrl.models.cats.modeling import CatsForSegmentation
     from hf_mrl.runtime.torch_backend import find_device
 
     if threads:
         torch.set_num_threads(threads)
-    return CatsForSegmentation.from_pretrained(folder).to(find_device(device or "cpu")).predictor()
+    return AutoModel.from_pretrained(folder).to(find_device(device or "cpu")).predictor()

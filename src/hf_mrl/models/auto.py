@@ -2,10 +2,11 @@
 
 from transformers import AutoConfig, AutoModel, AutoProcessor
 
+from hf_mrl.models.baselines import TokenTagger
 from hf_mrl.models.cats.modeling import CatsForSegmentation
 from hf_mrl.models.ptrnet import PtrNetForLatticeDisambiguation
 
-for _model in (CatsForSegmentation, PtrNetForLatticeDisambiguation):
+for _model in (CatsForSegmentation, PtrNetForLatticeDisambiguation, TokenTagger):
     AutoConfig.register(_model.config_class.model_type, _model.config_class)
     AutoModel.register(_model.config_class, _model)
     AutoProcessor.register(_model.config_class, _model.processor_class)

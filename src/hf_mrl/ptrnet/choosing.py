@@ -1,10 +1,11 @@
 """Running the pointer over sentences of any length, and reading each token's choice off its scores."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from hf_mrl.inputs.nesting import unnest
 from hf_mrl.inputs.ragged import Array, lengths_of, positions, ranges, starts_of
 from hf_mrl.inputs.windows import cut_windows, group_windows
 from hf_mrl.ptrnet.candidates import Query
@@ -42,7 +43,7 @@ def choose(
         starts, sizes, skipped, kept = np.array(group).T
         entries = processor.entries([queries[place] for place in ranges(starts, sizes).tolist()])
         batch = pack_batch(entries, sizes, processor.encoder)
-        [scores] = backend.run("point", **dict(_flatten(batch)))
+        [scores] = backend.run("point", **unnest(batch))
         ranked = _rank(scores.astype(np.float64), batch["choices"]["owners"], entries, closed, count)
         rows = ranges(starts_of(sizes) + skipped, kept).tolist()
         for place, row in zip(ranges(starts + skipped, kept).tolist(), rows, strict=True):
@@ -70,11 +71,3 @@ def _rank(
     ):
         ranked[owner].append((index, score))
     return ranked
-
-
-def _flatten(nested: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Array]]:
-    for name, value in nested.items():
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value

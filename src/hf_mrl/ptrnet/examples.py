@@ -1,7 +1,7 @@
 """Training sentences as candidates with targets, and batches of them as a model's inputs."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from hf_mrl.analysers.treebank import AnalysedToken, TreebankAnalyser
-from hf_mrl.inputs.characters import shorten
-from hf_mrl.inputs.ragged import lengths_of, starts_of
+from hf_mrl.inputs.characters import CharacterVocabulary, shorten
+from hf_mrl.inputs.ragged import Array, lengths_of, starts_of
 from hf_mrl.lattices import Path
 from hf_mrl.ptrnet.candidates import Query
 from hf_mrl.ptrnet.entries import Entry, EntryMaker, pack_batch
@@ -90,14 +90,20 @@ def _target(entry: Entry, best: Sequence[int], gold: Path) -> Target:
     return Target(entry, marks, bytes(twin in wanted for twin in twins), is_covered)
 
 
+def string_rarities(characters: CharacterVocabulary, tokens: Iterable[str]) -> Array:
+    """For each string, the chance that training hides it from the character encoder."""
+    seen = characters.count_strings(Counter(map(shorten, tokens)).items())
+    return (_RARITY / (_RARITY + seen)).clip(min=_LEAST_HIDDEN).astype(np.float32)
+
+
 class PtrNetCollator:
     """Lays examples end to end, as the keyword arguments of the model's `forward` in numpy."""
 
     def __init__(self, processor: PtrNetProcessor) -> None:
         self.processor = processor
-        counts = Counter(shorten(token) for token, _ in processor.analyser.tokens())
-        seen = processor.characters.count_strings(counts.items())
-        self._rarities = (_RARITY / (_RARITY + seen)).clip(min=_LEAST_HIDDEN).astype(np.float32)
+        self._rarities = string_rarities(
+            processor.characters, (each for each, _ in processor.analyser.tokens())
+        )
 
     def __call__(self, examples: Sequence[Example]) -> dict[str, Any]:
         targets = list(chain.from_iterable(examples))

@@ -1,10 +1,9 @@
 from dataclasses import dataclass
-from functools import reduce
-from typing import Any
 
 from torch import Tensor
 from transformers.utils import ModelOutput
 
+from hf_mrl.inputs.nesting import nest
 from hf_mrl.models.base import MrlModel
 from hf_mrl.models.ptrnet.configuration import PtrNetConfig
 from hf_mrl.models.ptrnet.open_pointer import OpenPointer
@@ -45,11 +44,7 @@ class PtrNetForLatticeDisambiguation(MrlModel):
 
     def point(self, **inputs: Tensor) -> Tensor:
         """`forward`'s logits, for a backend whose inputs are flat: `lattice.frames.ids` and the like."""
-        nested: dict[str, Any] = {}
-        for name, tensor in inputs.items():
-            *parents, leaf = name.split(".")
-            reduce(lambda level, parent: level.setdefault(parent, {}), parents, nested)[leaf] = tensor
-        return self(**nested).logits
+        return self(**nest(inputs)).logits
 
     def forward(
         self, sentences: Tensors, choices: Tensors, lattice: dict[str, Tensors], gold: Tensors | None = None
