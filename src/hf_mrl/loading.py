@@ -49,8 +49,8 @@ def load(
     if backend not in (None, "onnx", "torch"):
         raise HfMrlError(f"unknown backend {backend!r}; choose onnx or torch")
     source: dict[str, Any] = {"revision": revision, "token": token, "subfolder": subfolder}
-    caching = {"cache_dir": cache_dir, "local_files_only": local_files_only, "force_download": force_download}
-    folder = Path(model_path(name, **source, **caching))
+    source |= {"cache_dir": cache_dir, "local_files_only": local_files_only, "force_download": force_download}
+    folder = Path(model_path(name, **source))
     config = checkpoints.read_json(folder, checkpoints.CONFIG)
     if config.get("model_type") not in ("cats", "ptrnet", "token-tagger"):
         raise CheckpointError(f"{name}: this is a {config.get('model_type')} model, not one of hf_mrl's")

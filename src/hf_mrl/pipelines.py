@@ -21,8 +21,11 @@ class MorphologicalAnalysisPipeline(Pipeline):
 
     model: Any
     # The model brings its own processor.
-    _load_processor = _load_tokenizer = _load_image_processor = _load_feature_extractor = False
-    _load_video_processor = False
+    _load_processor: Any = False
+    _load_tokenizer: Any = False
+    _load_feature_extractor: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
 
     def __init__(self, model: Any, *args: Any, local_files_only: bool = False, **kwargs: Any) -> None:
         if not hasattr(model, "analyze"):
@@ -31,7 +34,7 @@ class MorphologicalAnalysisPipeline(Pipeline):
         if self.processor is not None:
             model.processor = self.processor
 
-    def __call__(
+    def __call__(  # type: ignore[override]
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
     ) -> Any:
         """A dict for a string, a list for a list, and a lazy iterator for a dataset or any other iterable.

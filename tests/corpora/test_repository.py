@@ -1,17 +1,12 @@
-import json
-import os
-import subprocess
 import sys
-from base64 import b64decode
-from http.server import BaseHTTPRequestHandler
 from runpy import run_path
 
 import datasets
 import pytest
 from huggingface_hub import DatasetCard
 from support.conllu_samples import RICH
+from support.hub import environment, run_python, stand_in_hub
 from support.lattice_samples import HEBLEX, NEMO_TOKENS, NEMO_WORDS, ROOT, SPMRL_GOLD, SPMRL_TOKENS, save
-from support.loopback import serving
 
 import hf_mrl
 
@@ -75,42 +70,16 @@ def test_another_readme_is_not_overwritten(build, tmp_path):
     assert readme.read_text() == "My notes\n"
 
 
-class Hub(BaseHTTPRequestHandler):
-    """Accepts an upload, and keeps each request's JSON lines."""
-
-    def do_POST(self):
-        lines = list(map(json.loads, self.rfile.read(int(self.headers["Content-Length"])).splitlines()))
-        self.server.received[self.path] = lines
-        url = f"{self.server.url}/datasets/org/nemo"
-        files = [
-            {**file, "uploadMode": "regular", "shouldIgnore": False} for file in lines[0].get("files", [])
-        ]
-        self.send_response(200)
-        self.end_headers()
-        reply = {"url": url, "files": files, "commitUrl": f"{url}/commit/1", "commitOid": "1"}
-        self.wfile.write(json.dumps(reply).encode())
-
-
 def test_a_push_makes_a_private_repository_of_the_built_files(build, tmp_path):
     save(tmp_path / "repo", "notes.txt", "not for the Hub")
-    with serving(Hub) as hub:
-        hub.received = {}
-        settings = {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path / "home"), "HF_TOKEN": "dummy"}
-        settings |= {"HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_XET": "1", "no_proxy": "127.0.0.1"}
-        arguments = [
-            ROOT / "dataset_scripts/nemo.py",
-            "--data-dir",
-            "data",
-            "--out",
-            "repo",
-            "--push",
-            "org/nemo",
-        ]
-        subprocess.run([sys.executable, *arguments], cwd=tmp_path, env=os.environ | settings, check=True)
-    (created,) = hub.received["/api/repos/create"]
-    assert created.get("private") or created["visibility"] == "private"
-    files = [line["value"] for line in hub.received["/api/datasets/org/nemo/commit/main"][1:]]
+    options = ["--data-dir", "data", "--out", "repo", "--push", "org/nemo"]
+    with stand_in_hub() as hub:
+        run_python(
+            ROOT / "dataset_scripts/nemo.py", *options, cwd=tmp_path, env=environment(hub, tmp_path / "home")
+        )
+    repository = hub.repositories["dataset", "org/nemo"]
+    assert repository.private
     built = [tmp_path / "repo/README.md", *(tmp_path / "repo/ud").iterdir()]
-    assert {tmp_path / "repo" / f["path"]: b64decode(f["content"]) for f in files} == {
-        p: p.read_bytes() for p in built
+    assert {tmp_path / "repo" / name: data for name, data in repository.files.items()} == {
+        path: path.read_bytes() for path in built
     }

@@ -22,6 +22,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "models": ("models", "list the shipped models, with version, hash, language, fields and licence"),
     "train": ("train", "train a model on a treebank"),
     "distill": ("distill", "train a small model on raw text that teachers label"),
+    "publish": ("publish", "upload the shipped models, and the metric as a Space, to the Hub"),
 }
 
 

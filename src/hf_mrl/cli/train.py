@@ -14,6 +14,7 @@ from hf_mrl.training.settings import RunSettings
 ARCHITECTURES = {
     "cats": ("train_cats", "train a model that analyses raw text"),
     "ptrnet": ("train_ptrnet", "train a model that chooses paths in lattices, and analyses raw text too"),
+    "tagger": ("train_tagger", "train a baseline that gives a token its words' tags, without splitting it"),
 }
 
 
@@ -50,13 +51,19 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--device", choices=("cpu", "cuda"), help="default: a GPU if there is one")
     add("--bf16", action="store_true", help="mixed precision, for GPUs and recent CPUs")
     add("--workers", type=int, help="processes that prepare batches (default: none)")
-    add("--resume", action="store_true", help="go on from the last checkpoint in --out, if there is one")
+    add("--resume", action="store_true", help="go on from the last checkpoint in --out, or else in --push")
     add("--overwrite", action="store_true", help="replace the model or the unfinished run in --out")
+    add(
+        "--push",
+        metavar="ORG/NAME",
+        help="upload each checkpoint and the finished model to this Hub repository",
+    )
+    add("--public", action="store_true", help="make a new repository public; a model holds words of its data")
     add = parser.add_argument_group("what the model says of itself").add_argument
     add("--language", help="an ISO 639 code (default: guessed from the treebank)")
     add("--name", help="default: that of --out")
     add("--scheme", help="the annotation that it follows (default: the treebank's file name)")
-    add("--licence", help="that of the weights, usually the treebank's")
+    add("--licence", help="that of the weights, usually the treebank's; --from adds its own")
 
 
 def positive_float(text: str) -> float:

@@ -18,6 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--labelled", type=Path, nargs="+", default=[], metavar="FILE", help="model-labelled CoNLL-U")
     add("--no-augment", action="store_true", help="train on the treebank's sentences as they are, only")
     add = parser.add_argument_group("the model").add_argument
+    add(
+        "--from", dest="base", metavar="MODEL", help="fine-tune this CATS model: a name, a folder or a Hub id"
+    )
     add("--decoder", choices=("edit", "attention"), help="default: edit; attention is the paper's")
     add("--encoder", metavar="MODEL", help="a pretrained transformer as the context: a Hub id or a folder")
     add("--freeze-encoder", action="store_true", help="do not fine-tune it")
@@ -46,5 +49,7 @@ def run(args: argparse.Namespace) -> None:
     config = {name: getattr(args, name) for name in ("decoder", "freeze_encoder") if getattr(args, name)}
     # A saved teacher must find its lexicons from any folder.
     analysers = [spec if spec == "hspell" else str(Path(spec).resolve()) for spec in args.analyser]
-    design = CatsDesign(encoder=args.encoder, analysers=analysers, config=config | dict(args.config))
+    design = CatsDesign(
+        base=args.base, encoder=args.encoder, analysers=analysers, config=config | dict(args.config)
+    )
     train_cats(data, design, run_settings(args))

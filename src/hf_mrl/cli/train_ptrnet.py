@@ -33,9 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_options(parser)
     add_encoding_option(parser)
     add = parser.add_argument_group("the model").add_argument
-    add("--from", dest="base", metavar="MODEL", help="go on from this PtrNetMD model")
+    add(
+        "--from",
+        dest="base",
+        metavar="MODEL",
+        help="fine-tune this PtrNetMD model: a name, a folder or a Hub id",
+    )
     add("--pointer", choices=("open", "paper"), default="open", help="default: open, which is ours")
-    add("--vectors", type=Path, metavar="FILE", help="fastText's .vec file, for the paper's pointer")
+    add("--vectors", type=Path, metavar="FILE", help="frozen word vectors, as fastText's .vec file")
     add(
         "--analyser",
         nargs="+",

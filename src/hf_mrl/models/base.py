@@ -104,6 +104,11 @@ class MrlModel(PreTrainedModel):
     def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
         """transformers would copy our source files into every checkpoint from here on."""
 
+    @property
+    def _ddp_params_and_buffers_to_ignore(self) -> list[str]:
+        """Buffers follow from the configuration, and torchrun cannot send their 16-bit integers."""
+        return [name for name, _ in self.named_buffers()]
+
     def _init_weights(self, module: nn.Module) -> None:
         # Keep torch's initialisation, which transformers would replace with one made for its own layers.
         if hasattr(module, "reset_parameters"):

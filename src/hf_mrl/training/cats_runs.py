@@ -1,8 +1,8 @@
 """Training a CATS model from treebank files, with defaults that suit their size."""
 
 import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from hf_mrl.cats.examples import encode_examples, unrepresentable_share
 from hf_mrl.cats.fitting import fit_processor
 from hf_mrl.cats.processor import CatsProcessor
 from hf_mrl.documents import Sentence
-from hf_mrl.errors import FileError
+from hf_mrl.errors import FileError, HfMrlError
+from hf_mrl.finetuning.base_model import choose_splitter, load_base
+from hf_mrl.finetuning.cats import adapt_cats
 from hf_mrl.formats.conllu import stream_conllu
 from hf_mrl.inputs.hints import Hints
 from hf_mrl.inputs.subwords import Subwords
@@ -25,7 +27,7 @@ from hf_mrl.text.languages import guess_language
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.cats_trainer import CatsTrainer, as_sentences
-from hf_mrl.training.runs import check_output, hold_out, run_training, say, training_arguments
+from hf_mrl.training.runs import Prepared, check_output, hold_out, run_training, say, training_arguments
 from hf_mrl.training.sampling import Source
 from hf_mrl.training.settings import RunSettings
 
@@ -34,6 +36,7 @@ _AUGMENTED_COPIES = 4
 _AUGMENTED_SHARE = 0.3
 # With model-labelled text, the treebank is repeated until it is this share of that text.
 _GOLD_SHARE = 0.15
+_FINE_TUNING: dict[str, Any] = {"learning_rate": 1e-3}
 
 
 @dataclass(kw_only=True)
@@ -62,8 +65,12 @@ class CatsData:
 
 @dataclass(kw_only=True)
 class CatsDesign:
-    """`config` holds arguments of `CatsConfig`. An `encoder` or `analysers` make the model a teacher."""
+    """`config` holds arguments of `CatsConfig`. An `encoder` or `analysers` make the model a teacher.
 
+    `base` is a model to fine-tune, or its name, folder or Hub id.
+    """
+
+    base: Any = None
     encoder: str | None = None
     analysers: Sequence[str] = ()
     config: dict[str, Any] = field(default_factory=dict)
@@ -71,36 +78,78 @@ class CatsDesign:
 
 def train_cats(data: CatsData, design: CatsDesign, settings: RunSettings) -> dict[str, float]:
     check_output(settings)
+    design = _checked(design)
     train, dev = data.read_gold()
-    texts = [token.text for sentence in train for token in sentence.tokens]
-    normalizer = Normalizer(settings.language or guess_language(texts, path=data.train[0]))
-    gold = annotate(train, normalizer)
-    augmented = annotate(_augment(train, normalizer, settings.seed), normalizer) if data.augment else []
-    labelled = annotate(
-        chain.from_iterable(data.read(path, encoding="utf-8") for path in data.labelled), normalizer
+    texts = (token.text for sentence in train for token in sentence.tokens)
+    model, examples, sources = prepare_cats(
+        train,
+        design,
+        labelled=chain.from_iterable(data.read(path, encoding="utf-8") for path in data.labelled),
+        language=settings.language or guess_language(texts, path=data.train[0]),
+        augment=data.augment,
+        seed=settings.seed,
     )
-    processor = fit_processor(gold, Splitter.fit(train, normalizer), extra=augmented + labelled)
-    _report(processor, train=gold, dev=annotate(dev, normalizer))
-
-    set_seed(settings.seed)
-    model = _build_model(processor, design)
-    gold_draws = max(len(gold), round(_GOLD_SHARE * sum(map(len, labelled)) * len(gold) / len(texts)))
-    sources = [
-        Source(len(gold), gold_draws),
-        Source(len(augmented), round(_AUGMENTED_SHARE * gold_draws)),
-        Source(len(labelled), len(labelled)),
-    ]
+    processor = model.processor
+    _report(processor, train=annotate(train, processor.normalizer), dev=annotate(dev, processor.normalizer))
+    gold, augmented, _ = (source.size for source in sources)
+    schedule = _schedule(examples[:gold] + examples[gold + augmented :], has_encoder=bool(processor.subwords))
     trainer = CatsTrainer(
         model,
-        training_arguments(settings, **_schedule(gold + labelled, has_encoder=design.encoder is not None)),
-        train_dataset=encode_examples(gold + augmented + labelled, processor),
+        training_arguments(settings, **schedule | (_FINE_TUNING if design.base else {})),
+        train_dataset=examples,
         eval_dataset=dev,
         processing_class=processor,
         sources=sources,
         encoder_learning_rate=settings.encoder_learning_rate,
         minutes=settings.minutes,
     )
-    return run_training(trainer, settings, treebank=data.train[0].name.partition(".")[0])
+    return run_training(trainer, settings, treebank=data.train[0].name.partition(".")[0], base=design.base)
+
+
+def prepare_cats(
+    dataset: Iterable[Any],
+    design: CatsDesign | None = None,
+    *,
+    labelled: Iterable[Sentence] = (),
+    language: str | None = None,
+    augment: bool = True,
+    seed: int = 1,
+) -> Prepared:
+    """A model whose vocabularies suit `dataset`, of sentences, documents or rows, and its examples."""
+    design, train = _checked(design or CatsDesign()), as_sentences(dataset)
+    if not train:
+        raise HfMrlError("there is no sentence to train on")
+    texts = [token.text for sentence in train for token in sentence.tokens]
+    language = language or guess_language(texts)
+    if design.base:
+        splitter = choose_splitter(design.base.processor.splitter, train, language)
+    else:
+        splitter = Splitter.fit(train, Normalizer(language))
+    normalizer = splitter.normalizer
+    gold = annotate(train, normalizer)
+    augmented = annotate(_augment(train, normalizer, seed), normalizer) if augment else []
+    silver = annotate(labelled, normalizer)
+    processor = fit_processor(gold, splitter, extra=augmented + silver)
+
+    set_seed(seed)
+    model = _build_model(processor, design)
+    gold_draws = max(len(gold), round(_GOLD_SHARE * sum(map(len, silver)) * len(gold) / len(texts)))
+    sources = [
+        Source(len(gold), gold_draws),
+        Source(len(augmented), round(_AUGMENTED_SHARE * gold_draws)),
+        Source(len(silver), len(silver)),
+    ]
+    return Prepared(model, encode_examples(gold + augmented + silver, model.processor), sources)
+
+
+def _checked(design: CatsDesign) -> CatsDesign:
+    """With its base loaded."""
+    CatsConfig.check_options(design.config)
+    if design.base is None:
+        return design
+    if design.encoder or design.analysers:
+        raise HfMrlError("fine-tuning keeps the model's shape, so it takes no --encoder or --analyser")
+    return replace(design, base=load_base(CatsForSegmentation, design.base, design.config))
 
 
 def _augment(sentences: Sequence[Sentence], normalizer: Normalizer, seed: int) -> Iterator[Sentence]:
@@ -117,16 +166,21 @@ def _report(processor: CatsProcessor, **parts: Sequence[Annotated]) -> None:
 
 
 def _build_model(processor: CatsProcessor, design: CatsDesign) -> CatsForSegmentation:
+    if design.base:
+        return adapt_cats(design.base, processor, **design.config)
     if design.analysers:
         processor.hints = Hints(design.analysers)
     options = design.config | processor.model_sizes()
     if design.encoder is None:
-        return CatsForSegmentation(CatsConfig(**options))
-    processor.subwords = Subwords(AutoTokenizer.from_pretrained(design.encoder).backend_tokenizer)
-    return CatsForSegmentation.with_pretrained_encoder(design.encoder, **options)
+        model = CatsForSegmentation(CatsConfig(**options))
+    else:
+        processor.subwords = Subwords(AutoTokenizer.from_pretrained(design.encoder).backend_tokenizer)
+        model = CatsForSegmentation.with_pretrained_encoder(design.encoder, **options)
+    model.processor = processor
+    return model
 
 
-def _schedule(sentences: Sequence[Annotated], *, has_encoder: bool) -> dict[str, Any]:
+def _schedule(sentences: Sequence[Sized], *, has_encoder: bool) -> dict[str, Any]:
     """A small treebank gets more passes, in smaller batches."""
     tokens = sum(map(len, sentences))
     scale = (tokens / 100_000) ** 0.5

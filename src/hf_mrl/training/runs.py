@@ -1,10 +1,11 @@
 """A whole training run as the commands make it: from settings to a finished checkpoint."""
 
+import os
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from tqdm import tqdm
@@ -14,14 +15,25 @@ from transformers.utils import logging
 from hf_mrl import checkpoints
 from hf_mrl.errors import HfMrlError
 from hf_mrl.runtime.torch_backend import find_device
+from hf_mrl.training.resuming import checkpoint_folders
+from hf_mrl.training.sampling import Source
 from hf_mrl.training.settings import RunSettings
 from hf_mrl.training.trainer import MrlTrainer
 
 Item = TypeVar("Item")
 
 
+class Prepared(NamedTuple):
+    """A model with its processor, and a Trainer's `train_dataset` and `sources` for it."""
+
+    model: Any
+    examples: list[Any]
+    sources: list[Source]
+
+
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if os.environ.get("RANK", "0") == "0":  # torchrun's other processes would say the same.
+        print(message, file=sys.stderr, flush=True)
 
 
 def hold_out(items: Sequence[Item]) -> tuple[list[Item], list[Item]]:
@@ -36,19 +48,24 @@ def check_output(settings: RunSettings) -> None:
     """Refuse, before any work is done, to replace a model or a run that the user did not ask to."""
     if settings.device:
         find_device(settings.device)
+    if settings.public and not settings.push:
+        raise HfMrlError("--public needs --push ORG/NAME")
+    if settings.out.is_file():
+        raise HfMrlError(f"{settings.out} is a file, and --out takes a folder")
     if settings.overwrite:
         return
-    if _checkpoint_folders(settings.out) and not settings.resume:
+    if checkpoint_folders(settings.out) and not settings.resume:
         raise HfMrlError(
             f"{settings.out} holds an unfinished run; add --resume, or --overwrite to start again"
         )
-    if (settings.out / checkpoints.CONFIG).exists() and not _checkpoint_folders(settings.out):
+    if (settings.out / checkpoints.CONFIG).exists() and not checkpoint_folders(settings.out):
         raise HfMrlError(f"{settings.out} holds a model already; choose another --out, or add --overwrite")
 
 
 def training_arguments(settings: RunSettings, *, epochs: float, batch_size: int, learning_rate: float) -> Any:
     """The keywords are the architecture's defaults."""
     interval = min(1 / settings.evaluations, 0.999999)
+    on_cpu = settings.device == "cpu" or not torch.accelerator.is_available()
     return TrainingArguments(
         output_dir=str(settings.out),
         num_train_epochs=settings.epochs or epochs,
@@ -66,38 +83,53 @@ def training_arguments(settings: RunSettings, *, epochs: float, batch_size: int,
         save_total_limit=2,
         load_best_model_at_end=True,
         seed=settings.seed,
-        use_cpu=settings.device == "cpu" or not torch.accelerator.is_available(),
+        use_cpu=on_cpu,
         bf16=settings.bf16,
         dataloader_num_workers=settings.workers,
         ddp_find_unused_parameters=True,
-        accelerator_config={"non_blocking": True},
+        accelerator_config={"non_blocking": not on_cpu},
+        push_to_hub=settings.push is not None,
+        hub_model_id=settings.push,
+        hub_strategy="checkpoint",
+        hub_private_repo=not settings.public,
         report_to=[],
     )
 
 
-def run_training(trainer: MrlTrainer, settings: RunSettings, *, treebank: str) -> dict[str, float]:
-    """Train, and leave the best model in `settings.out`, in half precision. Gives its dev scores."""
-    about = trainer.processing_class.about
-    about.update(
-        name=settings.name or settings.out.resolve().name, version="1", scheme=settings.scheme or treebank
-    )
-    about["licence"] = settings.licence or about.get("licence")
+def run_training(
+    trainer: MrlTrainer, settings: RunSettings, *, treebank: str, base: Any = None
+) -> dict[str, float]:
+    """Train, and leave the best model in `settings.out`, in half precision. Gives its dev scores.
+
+    `base` is the model that is being fine-tuned, whose dev scores are printed beside them.
+    """
+    _describe(trainer.processing_class.about, settings, treebank)
     _report_on_standard_error(trainer)
-    is_main = trainer.is_world_process_zero()
-    if is_main and not settings.resume:
+    trainer.saves_half_precision = True
+    if base is not None:
+        say(f"before, on dev, from its tokens: {format_scores(trainer.evaluate_other(base))}")
+    if trainer.is_world_process_zero() and not settings.resume:
         _remove_checkpoints(settings.out)
-    # The trainer's state is a checkpoint's last file, so a run killed while saving goes back one.
-    whole = [each for each in _checkpoint_folders(settings.out) if (each / "trainer_state.json").is_file()]
-    trainer.train(resume_from_checkpoint=str(whole[-1]) if settings.resume and whole else None)
+    trainer.train(resume_from_checkpoint=trainer.last_checkpoint() if settings.resume else None)
     metrics = trainer.evaluate(metric_key_prefix="final")
-    if is_main:
-        weights = trainer.model.state_dict()
-        halved = {name: each.half() if each.is_floating_point() else each for name, each in weights.items()}
-        trainer.model.save_pretrained(settings.out, state_dict=halved)
-        trainer.processing_class.save_pretrained(settings.out)
+    trainer.accelerator.wait_for_everyone()  # Another process may still be reading the best checkpoint.
+    trainer.save_model(_internal_call=True)
+    if trainer.is_world_process_zero():
         _remove_checkpoints(settings.out)
-        say(f"saved {settings.out}; on dev, from its tokens: {format_scores(metrics)}")
+    say(f"saved {settings.out}; on dev, from its tokens: {format_scores(metrics)}")
+    if settings.push:
+        say(f"pushed {trainer.hub_model_id}")
     return metrics
+
+
+def _describe(about: dict[str, Any], settings: RunSettings, treebank: str) -> None:
+    licences = filter(None, (about.get("licence"), settings.licence))
+    about.update(
+        name=settings.name or settings.out.resolve().name,
+        version="1",
+        scheme=settings.scheme or treebank,
+        licence=" AND ".join(dict.fromkeys(licences)) or None,
+    )
 
 
 def format_scores(metrics: Mapping[str, float]) -> str:
@@ -106,13 +138,8 @@ def format_scores(metrics: Mapping[str, float]) -> str:
     )
 
 
-def _checkpoint_folders(out: Path) -> list[Path]:
-    numbered = [each for each in out.glob("checkpoint-*") if each.name.removeprefix("checkpoint-").isdigit()]
-    return sorted(numbered, key=lambda each: int(each.name.removeprefix("checkpoint-")))
-
-
 def _remove_checkpoints(out: Path) -> None:
-    for folder in _checkpoint_folders(out):
+    for folder in checkpoint_folders(out):
         shutil.rmtree(folder)
 
 
@@ -127,6 +154,10 @@ class _Progress(TrainerCallback):
     """A bar on a terminal, and one line an evaluation."""
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if args.world_size > 1:
+            say(f"training in {args.world_size} processes")
+        if state.global_step:
+            say(f"resuming from step {state.global_step}")
         hidden = None if state.is_world_process_zero else True
         self.bar = tqdm(total=state.max_steps, initial=state.global_step, disable=hidden, unit="step")
 

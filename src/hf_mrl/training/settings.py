@@ -22,6 +22,8 @@ class RunSettings:
     workers: int = 0
     resume: bool = False
     overwrite: bool = False
+    push: str | None = None
+    public: bool = False
     language: str | None = None
     name: str | None = None
     scheme: str | None = None

@@ -1,5 +1,6 @@
 """The Trainer that every architecture shares."""
 
+import copy
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,18 +9,19 @@ from typing import Any
 import numpy as np
 import torch
 from torch.utils.data import DataLoader
-from transformers import Trainer, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
+from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from hf_mrl.calibration import Calibration
 from hf_mrl.documents import Sentence, Token
 from hf_mrl.errors import HfMrlError
-from hf_mrl.scoring import conll18_scores
+from hf_mrl.scoring import Score, conll18_scores
+from hf_mrl.training.hub_trainer import HubTrainer
 from hf_mrl.training.sampling import Batches, LengthGroupedBatches, Source
 
 _METRIC_OF_FIELD = {"form": "Words", "upos": "UPOS", "feats": "UFeats", "lemma": "Lemmas"}
 
 
-class MrlTrainer(Trainer):
+class MrlTrainer(HubTrainer):
     """Trains on length-grouped batches, and scores dev as the CoNLL 2018 task does, from its tokens.
 
     `train_dataset` is a sequence of examples whose `len` is their number of tokens, and `data_collator`
@@ -31,8 +33,6 @@ class MrlTrainer(Trainer):
         encoder_learning_rate: the rate of a pretrained transformer, which needs a far lower one.
         minutes: a time limit, within which the learning rate still decays to zero.
     """
-
-    processing_class: Any
 
     def __init__(
         self,
@@ -97,43 +97,94 @@ class MrlTrainer(Trainer):
         """The Trainer's estimate is a transformer's, and would not hold here."""
         return 0
 
+    def training_step(self, *args: Any, **kwargs: Any) -> torch.Tensor:
+        about = self.processing_class.about
+        about.pop("dev", None)
+        about["training"] = {
+            "steps": self.state.max_steps,
+            "sentences_a_batch": self.args.train_batch_size,
+            "processes": self.args.world_size,
+            "learning_rate": self.args.learning_rate,
+            "seed": self.args.seed,
+        }
+        return super().training_step(*args, **kwargs)
+
     def evaluate(
         self, eval_dataset: Any = None, ignore_keys: list[str] | None = None, metric_key_prefix: str = "eval"
     ) -> dict[str, float]:
-        """Words, UPOS, UFeats and Lemmas as percentages, for the fields that the model has."""
+        """Words, UPOS, UFeats, Lemmas and label columns as percentages, for the fields that the model has."""
         is_dev = eval_dataset is None
         processor = self.processing_class
         if is_dev and self.eval_dataset is None:
             raise HfMrlError("there is nothing to evaluate: give the Trainer an eval_dataset")
-        was_training, calibration = self.model.training, processor.calibration
-        self.model.eval()
-        processor.calibration = Calibration()
-        try:
-            gold, predicted = self.analyze_dev(self.eval_dataset if is_dev else eval_dataset)
-        finally:
-            processor.calibration = calibration
-            self.model.train(was_training)
+        gold, predicted = self._analyze_uncalibrated(self.eval_dataset if is_dev else eval_dataset)
+        found = _scores(gold, predicted, processor.fields)
         if is_dev:
-            processor.calibration = _calibrate(gold, predicted)
-        scores = conll18_scores(gold, predicted)
-        found = {
-            name: 100 * scores[name].f1
-            for field, name in _METRIC_OF_FIELD.items()
-            if field in processor.fields
-        }
-        found["score"] = sum(found.values()) / len(found)
-        metrics = {f"{metric_key_prefix}_{name.lower()}": round(value, 3) for name, value in found.items()}
+            processor.calibration, processor.about["dev"] = _calibrate(gold, predicted), found
+        metrics = _as_metrics(found, metric_key_prefix)
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
+    def evaluate_other(self, model: Any) -> dict[str, float]:
+        """The dev scores of another model of this architecture, such as the one being fine-tuned."""
+        twin = copy.copy(self)
+        twin.model, twin.processing_class = model, model.processor
+        return _as_metrics(
+            _scores(*twin._analyze_uncalibrated(self.eval_dataset), model.processor.fields), "base"
+        )
+
+    def _analyze_uncalibrated(self, dataset: Any) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
+        processor = self.processing_class
+        was_training, calibration = self.model.training, processor.calibration
+        self.model.eval()
+        processor.calibration = Calibration()
+        try:
+            return self.analyze_dev(dataset)
+        finally:
+            processor.calibration = calibration
+            self.model.train(was_training)
+
+
+def _scores(
+    gold: Sequence[Sentence], predicted: Sequence[Sentence], fields: Sequence[str]
+) -> dict[str, float]:
+    standard = conll18_scores(gold, predicted)
+    scores = {name: standard[name] for field, name in _METRIC_OF_FIELD.items() if field in fields}
+    for column in fields:
+        if column not in _METRIC_OF_FIELD and column != "xpos":
+            scores[column] = _label_score(gold, predicted, column)
+    return {name: round(100 * score.f1, 3) for name, score in scores.items()}
+
+
+def _label_score(gold: Sequence[Sentence], predicted: Sequence[Sentence], column: str) -> Score:
+    """Over each token's labelled words. BIO's "O" is no label."""
+
+    def labelled(token: Token) -> list[tuple[str, str]]:
+        pairs = [(word.form, (word.labels or {}).get(column, "")) for word in token.words]
+        return [pair for pair in pairs if pair[1] not in ("", "O")]
+
+    score = Score.zeros(1)
+    for theirs, ours in _token_pairs(gold, predicted):
+        score.add(0, labelled(theirs), labelled(ours))
+    return score
+
+
+def _as_metrics(scores: dict[str, float], prefix: str) -> dict[str, float]:
+    scores = scores | {"score": round(sum(scores.values()) / len(scores), 3)}
+    return {f"{prefix}_{name.lower()}": value for name, value in scores.items()}
+
+
+def _token_pairs(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[tuple[Token, Token]]:
+    return [
+        pair
+        for theirs, ours in zip(gold, predicted, strict=True)
+        for pair in zip(theirs.tokens, ours.tokens, strict=True)
+    ]
+
 
 def _calibrate(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Calibration:
-    pairs = [
-        pair
-        for both in zip(gold, predicted, strict=True)
-        for pair in zip(*(s.tokens for s in both), strict=True)
-    ]
+    pairs = _token_pairs(gold, predicted)
     scores = np.log(np.clip([ours.score for _, ours in pairs], 5e-5, 1 - 5e-5))
     return Calibration.fit(scores, np.array([is_right(*pair) for pair in pairs], float))
 

@@ -1,0 +1,22 @@
+"""`hf-mrl publish`."""
+
+import argparse
+
+from hf_mrl.errors import HfMrlError
+from hf_mrl.hub.publishing import uploads
+from hf_mrl.locating import is_hub_id
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--org", required=True, help="the Hub organisation or user that will own the repositories")
+    add("--public", action="store_true", help="new repositories are private without it")
+    add("--dry-run", action="store_true", help="list what would be uploaded, and contact nothing")
+
+
+def run(args: argparse.Namespace) -> None:
+    if not is_hub_id(f"{args.org}/name"):
+        raise HfMrlError(f"--org takes the name of an organisation or a user, not {args.org!r}")
+    # Every card is checked before the first upload.
+    for upload in list(uploads(args.org)):
+        print(f"would upload {upload}" if args.dry_run else upload.send(public=args.public), flush=True)

@@ -1,0 +1,202 @@
+"""Saving, pushing and resuming, where the Trainer's own ways do not suit our checkpoints."""
+
+import logging
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from huggingface_hub import HfApi
+from transformers import Trainer
+from transformers.trainer_utils import HubStrategy
+
+from hf_mrl import checkpoints
+from hf_mrl.calibration import Calibration
+from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.hub.cards import write_training_card
+from hf_mrl.hub.uploads import copy_files, pushing
+from hf_mrl.locating import is_hub_id
+from hf_mrl.training import resuming
+
+logger = logging.getLogger(__name__)
+
+
+class HubTrainer(Trainer):
+    """Every save and every commit is a whole model with its card.
+
+    Only a model's own files are uploaded, never the rest of `output_dir`. A new repository is private unless
+    `hub_private_repo=False`, since the vocabularies hold words of the training text.
+
+    `saves_half_precision` halves the finished model's weights on disk. Checkpoints stay exact.
+    """
+
+    processing_class: Any
+    model: Any
+    saves_half_precision = False
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._pushes: list[Future[Any]] = []
+        self._uploader = ThreadPoolExecutor(1)
+        super().__init__(*args, **kwargs)
+        self.model.processor = self.processing_class
+
+    @property
+    def out(self) -> Path:
+        return Path(str(self.args.output_dir))
+
+    def train(self, resume_from_checkpoint: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """`resume_from_checkpoint` may be the id of a repository pushed with `hub_strategy="checkpoint"`."""
+        checkpoint = self._checkpoint_to_resume(resume_from_checkpoint) if resume_from_checkpoint else None
+        result = super().train(checkpoint, *args, **kwargs)
+        if self.args.push_to_hub:
+            self.push_to_hub()
+        return result
+
+    def last_checkpoint(self) -> Path | None:
+        """That of `output_dir`, or else that of the repository to which this run pushes."""
+        local = resuming.last_local(self.out)
+        # Only the main process has made the repository, and so knows its full name.
+        names = [self.hub_model_id]
+        if self.args.world_size > 1:
+            from accelerate.utils import broadcast_object_list
+
+            broadcast_object_list(names)
+        return local or (self._last_pushed(names[0]) if names[0] else None)
+
+    def init_hf_repo(self, *args: Any, **kwargs: Any) -> None:
+        self.args.hub_private_repo = self.args.hub_private_repo is not False
+        with pushing(self.args.hub_model_id or self.out.name, "the repository cannot be made"):
+            super().init_hf_repo(*args, **kwargs)
+
+    def create_model_card(self, *_: Any, **__: Any) -> None:
+        """Every save writes the card, so this saves."""
+        self.save_model(_internal_call=True)
+
+    def push_to_hub(
+        self,
+        commit_message: str | None = "End of training",
+        blocking: bool = True,
+        token: str | None = None,
+        revision: str | None = None,
+        private: bool | None = None,
+        **_: Any,
+    ) -> Any:
+        """Save the model in `output_dir`, then upload it."""
+        self.args.hub_token = token or self.args.hub_token
+        self.args.hub_private_repo = self.args.hub_private_repo if private is None else private
+        self.save_model(_internal_call=True)
+        if not self.is_world_process_zero():
+            return None
+        if self.hub_model_id is None:
+            self.init_hf_repo()
+            write_training_card(self.out, str(self.hub_model_id))
+        push = self._start_push(self.out, {}, commit_message, revision)
+        return push.result() if blocking else push
+
+    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
+        """Without the Trainer's pickle of its arguments, which holds the Hub token."""
+        if not self.args.should_save:
+            return
+        folder = Path(output_dir or self.out)
+        model = self.accelerator.unwrap_model(self.model, keep_torch_compile=False)
+        weights = state_dict or model.state_dict()
+        if self.saves_half_precision and folder == self.out:
+            weights = {
+                name: each.half() if each.is_floating_point() else each for name, each in weights.items()
+            }
+        model.save_pretrained(folder, state_dict=weights)
+        write_training_card(folder, self.hub_model_id or "path/to/this/folder")
+
+    def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
+        strategy, folder = self.args.hub_strategy, Path(checkpoint_folder)
+        if not self.is_world_process_zero() or strategy == HubStrategy.END:
+            return
+        is_due = self.args.hub_always_push or self.control.should_training_stop
+        if not is_due and not all(push.done() for push in self._pushes):
+            return
+        extras = {}
+        if strategy in (HubStrategy.CHECKPOINT, HubStrategy.ALL_CHECKPOINTS):
+            extras[resuming.LAST if strategy == HubStrategy.CHECKPOINT else folder.name] = folder
+        best = Path(self.state.best_model_checkpoint or folder)
+        if resuming.LAST in extras and best != folder:
+            extras[resuming.BEST] = best
+        message = f"Training in progress, step {self.state.global_step}"
+        self._start_push(folder, extras, message, None).add_done_callback(_warn_of_failure)
+
+    def _start_push(
+        self, model: Path, extras: dict[str, Path], message: str | None, revision: str | None
+    ) -> Future[Any]:
+        """One commit, from a copy, because training may delete a checkpoint while it is on its way."""
+        self.callback_handler.on_push_begin(self.args, self.state, self.control)
+        staging = TemporaryDirectory(prefix="hf-mrl-push-")
+        copy_files(model, Path(staging.name), checkpoints.SHARED_FILES)
+        for name, folder in extras.items():
+            copy_files(
+                folder, Path(staging.name, name), checkpoints.MODEL_FILES if name == resuming.BEST else None
+            )
+
+        def upload() -> Any:
+            with staging, pushing(self.hub_model_id, f"the model is saved in {model}"):
+                return HfApi(token=self.args.hub_token).upload_folder(
+                    repo_id=str(self.hub_model_id),
+                    folder_path=staging.name,
+                    commit_message=message,
+                    revision=revision or self.args.hub_revision,
+                )
+
+        self._pushes.append(self._uploader.submit(upload))
+        return self._pushes[-1]
+
+    def _checkpoint_to_resume(self, source: Any) -> str:
+        folder: Path | None
+        if source is True:
+            folder = self.last_checkpoint()
+        elif Path(source).is_dir() or not is_hub_id(source):
+            folder = Path(source)
+        else:
+            folder = self._last_pushed(source)
+        if folder is None:
+            raise CheckpointError(
+                f"{self.out if source is True else source} has no checkpoint to resume from; "
+                'a repository gets one with hub_strategy="checkpoint"'
+            )
+        resuming.check_same_run(folder, self.processing_class)
+        if folder.name != resuming.LAST:
+            return str(folder)
+        self.accelerator.wait_for_everyone()
+        if self.args.should_save:
+            resuming.bring_home(folder, self.out)
+        self.accelerator.wait_for_everyone()
+        return str(self.out / f"checkpoint-{checkpoints.read_json(folder, resuming.STATE)['global_step']}")
+
+    def _last_pushed(self, repository: str) -> Path | None:
+        return resuming.last_pushed(repository, token=self.args.hub_token, revision=self.args.hub_revision)
+
+    def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
+        # The Trainer would only warn of missing weights.
+        saved = type(self.model).from_pretrained(resume_from_checkpoint)
+        try:
+            (model or self.model).load_state_dict(saved.state_dict())
+        except RuntimeError:
+            raise HfMrlError(
+                f"{resume_from_checkpoint} has another shape; resume with the same options"
+            ) from None
+        self._adopt_dev_results(resume_from_checkpoint)
+
+    def _load_best_model(self) -> None:
+        super()._load_best_model()
+        self._adopt_dev_results(str(self.state.best_model_checkpoint))
+
+    def _adopt_dev_results(self, checkpoint: str) -> None:
+        """The calibration and the card's scores belong to the weights that they were measured with."""
+        settings = checkpoints.read_json(checkpoint, checkpoints.PROCESSOR)
+        self.processing_class.calibration = Calibration(**settings["calibration"])
+        self.processing_class.about.pop("dev", None)
+        self.processing_class.about |= {
+            key: settings["about"][key] for key in {"dev"} & settings["about"].keys()
+        }
+
+
+def _warn_of_failure(push: Future[Any]) -> None:
+    if error := push.exception():
+        logger.warning("Training goes on, but %s", error)

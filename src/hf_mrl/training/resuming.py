@@ -1,0 +1,59 @@
+"""Finding the checkpoint that a stopped run goes on from, on this disk or on the Hub."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hf_mrl import checkpoints
+from hf_mrl.errors import CheckpointError
+from hf_mrl.hub.uploads import copy_files
+from hf_mrl.locating import download
+from hf_mrl.processing import MrlProcessor
+
+# A repository's folders. The best checkpoint so far is there too, since the run may end on it.
+LAST, BEST = "last-checkpoint", "best-checkpoint"
+STATE = "trainer_state.json"
+
+
+def checkpoint_folders(out: Path) -> list[Path]:
+    numbered = [each for each in out.glob("checkpoint-*") if each.name.removeprefix("checkpoint-").isdigit()]
+    return sorted(numbered, key=lambda each: int(each.name.removeprefix("checkpoint-")))
+
+
+def last_local(out: Path) -> Path | None:
+    """The trainer's state is a checkpoint's last file, so a run killed while saving goes back one."""
+    return next(filter(_is_whole, reversed(checkpoint_folders(out))), None)
+
+
+def last_pushed(repository: str, *, token: str | None, revision: str | None) -> Path | None:
+    folder = download(repository, [f"{LAST}/*", f"{BEST}/*"], token=token, revision=revision) / LAST
+    return folder if _is_whole(folder) else None
+
+
+def bring_home(pushed: Path, out: Path) -> Path:
+    """Lay a repository's last and best checkpoints out in `out`, as the run had them."""
+    state = checkpoints.read_json(pushed, STATE)
+    last, best = (out / f"checkpoint-{state[key]}" for key in ("global_step", "best_global_step"))
+    if best != last and pushed.with_name(BEST).is_dir():
+        copy_files(pushed.with_name(BEST), best)
+    copy_files(pushed, last, [each.name for each in pushed.iterdir() if each.name != STATE])
+    state["best_model_checkpoint"] = str(best) if best.is_dir() else None
+    checkpoints.write_json(last, STATE, state, indent=True)
+    return last
+
+
+def check_same_run(checkpoint: Path, processor: MrlProcessor) -> None:
+    """Weights of the right shapes over other vocabularies would load in silence, and be nonsense."""
+    saved = checkpoints.read_json(checkpoint, checkpoints.VOCABULARY)
+    with TemporaryDirectory() as folder:
+        processor.save_pretrained(folder)
+        if checkpoints.read_json(folder, checkpoints.VOCABULARY) != saved:
+            raise CheckpointError(
+                f"{checkpoint} was trained on other data or with other options; resume with the same ones"
+            )
+
+
+def _is_whole(checkpoint: Path) -> bool:
+    try:
+        return bool(checkpoints.read_json(checkpoint, STATE))
+    except CheckpointError:
+        return False

@@ -1,0 +1,32 @@
+"""A small CATS model of the toy Hebrew treebank."""
+
+from support.toy_hebrew import toy_corpus
+
+from hf_mrl.cli import main
+
+SMALL = [
+    "context_size=32",
+    "character_size=24",
+    "string_size=8",
+    "decoder_size=32",
+    "word_size=32",
+    "dropout=0.1",
+]
+
+
+def cats_command(corpus, out, *options):
+    """The arguments of `hf-mrl`."""
+    files = ["--train", corpus / "train.conllu", "--dev", corpus / "dev.conllu", "--out", out]
+    schedule = ["--epochs", 8, "--batch-size", 10, "--learning-rate", 0.01, "--evaluations", 1]
+    return list(
+        map(str, ["train", "cats", *files, *schedule, "--device", "cpu", "--config", *SMALL, *options])
+    )
+
+
+def toy_cats(tmp_path_factory, decoder="edit"):
+    """The folder of a model that is trained once for the whole test run."""
+    corpus = toy_corpus(tmp_path_factory)
+    out = corpus / f"cats-{decoder}"
+    if not out.exists():
+        assert main(cats_command(corpus, out, "--decoder", decoder, "--licence", "CC-BY-NC-SA-4.0")) == 0
+    return str(out)
