@@ -12,9 +12,9 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 import hf_mrl
 
-ROUNDS = 4
-MASKED_SHARE = 0.18
-CANDIDATES = 30
+ROUNDS = 3
+MASKED_SHARE = 0.22
+CANDIDATES = 12
 MOST_PIECES = 192
 BATCH_SENTENCES = 128
 WORD_START = "▁"
@@ -31,6 +31,7 @@ def piece_kinds(tokenizer):
 def reword(model, ids, attention_mask, kinds, mask_id):
     for _ in range(ROUNDS):
         masked = (kinds[ids] > 0) & (torch.rand(ids.shape, device=ids.device) < MASKED_SHARE)
+        masked[:, 1:] &= ~masked[:, :-1].clone()  # Neighbours drawn apart would seldom fit together.
         states = model.base_model(ids.masked_fill(masked, mask_id), attention_mask=attention_mask)[0]
         scores = model.lm_head(states[masked]).float()
         best = scores.masked_fill(kinds != kinds[ids[masked], None], -torch.inf).topk(CANDIDATES)

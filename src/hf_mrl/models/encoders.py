@@ -1,9 +1,11 @@
 """The character and context encoders that every architecture shares."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoConfig, AutoModel
 
 from hf_mrl.inputs.characters import KINDS, UNKNOWN
@@ -13,6 +15,9 @@ _FARTHEST_POSITION = 11
 _CHARACTER_DROPOUT = 0.02
 # A rare string gets few updates, so each must count for more.
 _STRING_GAIN = 3.0
+_PIECES_AT_ONCE = 6144
+# Not cuDNN's, which compiles a kernel for each new shape, and shapes seldom repeat here.
+_ATTENTIONS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class CharacterEncoder(nn.Module):
@@ -99,10 +104,26 @@ class PretrainedContext(nn.Module):
     def forward(self, piece_ids: Tensor, piece_owners: Tensor, tokens: int) -> Tensor:
         """(tokens, size)."""
         self.transformer.train(self.training and not self.frozen)
-        with torch.set_grad_enabled(torch.is_grad_enabled() and not self.frozen):
-            pieces = self.transformer(input_ids=piece_ids, attention_mask=piece_owners > -2)[0].flatten(0, 1)
+        groups = list(_similar_lengths(piece_ids, piece_owners))
+        with torch.set_grad_enabled(torch.is_grad_enabled() and not self.frozen), sdpa_kernel(_ATTENTIONS):
+            outputs = [self.transformer(ids, attention_mask=owners > -2)[0] for ids, owners in groups]
+        pieces = torch.cat([each.flatten(0, 1) for each in outputs]).float()
         # Row 0 collects the pieces that belong to no token.
-        rows = (piece_owners.flatten() + 1).clamp(min=0)
+        rows = (torch.cat([owners.flatten() for _, owners in groups]) + 1).clamp(min=0)
         sums = pieces.new_zeros(tokens + 1, pieces.shape[1]).index_add(0, rows, pieces)
         counts = pieces.new_zeros(tokens + 1).index_add(0, rows, pieces.new_ones(len(rows)))
-        return self.project(self.dropout((sums / counts.clamp(min=1)[:, None])[1:]))
+        means = (sums / counts.clamp(min=1)[:, None])[1:]
+        return self.project(self.dropout(means.to(self.project.weight.dtype)))
+
+
+def _similar_lengths(ids: Tensor, owners: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """Groups of rows, each cut to its longest, or one long sentence would pad hundreds of short ones."""
+    if ids.numel() <= _PIECES_AT_ONCE:
+        yield ids, owners
+        return
+    lengths, order = (owners > -2).sum(dim=1).sort(descending=True)
+    widths, start = lengths.tolist(), 0
+    while start < len(widths):
+        rows = order[start : start + max(_PIECES_AT_ONCE // widths[start], 1)]
+        yield ids[rows, : widths[start]], owners[rows, : widths[start]]
+        start += len(rows)
