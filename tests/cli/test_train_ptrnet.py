@@ -47,7 +47,8 @@ def test_spmrl_files_train_with_their_tokens_and_without_dev(tmp_path):
 
 
 def test_going_on_from_a_model_learns_new_words_and_keeps_the_old(tmp_path_factory, tmp_path):
-    sentences = [[*each[:3], ("וואו", (word("וואו", "INTJ"),)), each[-1]] for each in gold_sentences(20)]
+    sentences = [[*each[:-1], ("וואו", (word("וואו", "INTJ"),)), each[-1]] for each in gold_sentences(30)]
+    sentences = [each for each in sentences if "ספרו" not in dict(each)]
     files = ["--train", save(tmp_path, "new.conllu", conllu_of(sentences)), "--out", tmp_path / "model"]
     options = ["--from", toy_model(tmp_path_factory, "open"), *BRIEF, "--epochs", 4, "--batch-size", 4]
     assert main(["train", "ptrnet", *map(str, files + options)]) == 0
@@ -59,7 +60,6 @@ def test_going_on_from_a_model_learns_new_words_and_keeps_the_old(tmp_path_facto
     ("options", "message"),
     [
         (["--pointer", "paper"], "needs --lattices"),
-        (["--vectors", "he.vec"], "--pointer paper"),
         (["--lattices", "a", "b"], "one file for each"),
         (["--dev-lattices", "a"], "need the gold"),
     ],

@@ -77,25 +77,17 @@ def fit_processor(
     *,
     pointer: str,
     vector_words: Sequence[str] = (),
-    base: PtrNetProcessor | None = None,
 ) -> PtrNetProcessor:
-    """`readings` has the training sentences of each source of outside paths, for its label map.
-
-    Going on from `base` keeps its vocabularies and label maps, on which its weights depend.
-    """
+    """`readings` has the training sentences of each source of outside paths, for its label map."""
     analyser = TreebankAnalyser.fit(tokens, splitter.normalizer)
-    known = base.label_maps if base else {}
-    learned = {
-        source: learn_label_map(_examples(each)) for source, each in readings.items() if source not in known
-    }
     return PtrNetProcessor(
         splitter,
         pointer=pointer,
         analyser=analyser,
-        label_maps=known | learned,
-        characters=base.characters if base else _fit_characters(tokens, splitter.normalizer, pointer),
-        feature_names=base.feature_names if base else analyser.feature_names,
-        vector_words=base.vector_words if base else vector_words,
+        label_maps={source: learn_label_map(_examples(each)) for source, each in readings.items()},
+        characters=_fit_characters(tokens, splitter.normalizer, pointer),
+        feature_names=analyser.feature_names,
+        vector_words=vector_words,
     )
 
 

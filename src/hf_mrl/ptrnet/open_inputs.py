@@ -17,8 +17,9 @@ from hf_mrl.ptrnet.bags import bucket, make_bag, pack_bags
 from hf_mrl.ptrnet.candidates import Candidates, Query
 from hf_mrl.ptrnet.matching import feature_set, forms, forms_and_tags
 
-# A candidate's row holds three places in the token, a group, two strings and a bucket, then its evidence.
-_IDS, EVIDENCE = 7, 22
+# A candidate's row holds three places in the token, a group, two strings, a bucket and two pretrained
+# vectors, then its evidence.
+_IDS, EVIDENCE = 9, 22
 # Shares are scaled to counts, so that one logarithm suits all the evidence.
 _SHARE = 300.0
 _FLAG = 10.0
@@ -37,13 +38,14 @@ class OpenEncoding(NamedTuple):
 
 
 class OpenEncoder:
-    def __init__(self, vocabulary: CharacterVocabulary) -> None:
+    def __init__(self, vocabulary: CharacterVocabulary, vector_words: Sequence[str]) -> None:
         self._vocabulary = vocabulary
         self._string_ids = {string: index for index, string in enumerate(vocabulary.strings, 1)}
+        self._vector_ids = {word: index for index, word in enumerate(vector_words, 1)}
 
     def encode(self, query: Query, candidates: Candidates, analyser: TreebankAnalyser) -> OpenEncoding:
         token = query.token
-        counts, string_ids = analyser.host_counts, self._string_ids
+        counts, string_ids, vector_ids = analyser.host_counts, self._string_ids, self._vector_ids
         groups, group_at, outside = _read_outside(query, analyser)
         seen = analyser.seen(token)
         total = sum(seen.values())
@@ -71,6 +73,8 @@ class OpenEncoder:
                 string_ids.get(form, 0) if form_count >= _LEAST_STRING_COUNT else 0,
                 string_ids.get(lemma[0], 0) if lemma_count >= _LEAST_STRING_COUNT else 0,
                 _lemma_shape(host.upos, lemma[0][-1:], form.startswith(lemma[0]), form == lemma[0]),
+                vector_ids.get(form.strip("_"), 0),
+                vector_ids.get(lemma[0], 0),
                 _FLAG * (index < candidates.given),
                 _FLAG * candidates.translated.get(path, 0.0),
                 _FLAG * (tags in vouched),
@@ -117,6 +121,7 @@ class OpenEncoder:
                 "groups": group_of[ids[:, 3] + starts_of(group_counts)[owners]],
                 "strings": ids[:, 4:6],
                 "shapes": ids[:, 6],
+                "vectors": ids[:, 7:9],
                 "evidence": np.log1p(rows[:, _IDS:]) / 2,
             },
         }

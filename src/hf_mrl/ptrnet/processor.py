@@ -24,7 +24,7 @@ class PtrNetProcessor(MrlProcessor):
     """Learn one from a treebank with `hf_mrl.ptrnet.fitting.fit_processor`.
 
     `label_maps` has one map for each source of outside paths that training saw: "lattice", "hspell" or
-    "lexicon". `vector_words` are the words with pretrained vectors, which only the paper's pointer reads.
+    "lexicon". `vector_words` are the words with pretrained vectors.
     """
 
     model_type = "ptrnet"
@@ -45,7 +45,9 @@ class PtrNetProcessor(MrlProcessor):
         self.label_maps, self.characters, self.vector_words = label_maps, characters, list(vector_words)
         self.feature_names = list(feature_names)
         self.encoder = (
-            PaperEncoder(feature_names, vector_words) if pointer == "paper" else OpenEncoder(characters)
+            PaperEncoder(feature_names, vector_words)
+            if pointer == "paper"
+            else OpenEncoder(characters, vector_words)
         )
         self._entries: BoundedCache[Query, Entry] = BoundedCache(_CACHED_ENTRIES)
 

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,9 @@ from hf_mrl.analysers.treebank import AnalysedToken, TreebankAnalyser
 from hf_mrl.analysis.collector import rare_collections
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
+from hf_mrl.finetuning.base_model import choose_splitter, load_base
+from hf_mrl.finetuning.ptrnet import adapt_ptrnet, inherited_tokens
 from hf_mrl.inputs.ragged import Array
-from hf_mrl.loading import model_path
 from hf_mrl.models.ptrnet import PtrNetConfig, PtrNetForLatticeDisambiguation
 from hf_mrl.ptrnet import fitting
 from hf_mrl.ptrnet.candidates import LATTICE, NO_SOURCE, source_of
@@ -32,83 +33,102 @@ from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.ptrnet_data import PtrNetData
 from hf_mrl.training.ptrnet_trainer import Pair, PtrNetTrainer
-from hf_mrl.training.runs import check_output, run_training, say, training_arguments
+from hf_mrl.training.runs import Prepared, check_output, run_training, say, training_arguments
 from hf_mrl.training.sampling import Source
 from hf_mrl.training.settings import RunSettings
 
 _AUGMENTED = "augmented"
 # How an epoch is shared between sentences with their lattices, with nothing, and with an analyser's paths.
 _SHARES = {LATTICE: 0.8, NO_SOURCE: 0.3, _AUGMENTED: 0.15, "hspell": 0.12, "lexicon": 0.08}
+_FINE_TUNING: dict[str, Any] = {"learning_rate": 1e-3}
 
 
 @dataclass(kw_only=True)
 class PtrNetDesign:
-    """`config` holds arguments of `PtrNetConfig`. `base` is a model to go on from."""
+    """`config` holds arguments of `PtrNetConfig`. `base` is a model to fine-tune, or its name."""
 
     pointer: str = "open"
     analysers: Sequence[str] = ()
     vectors: Path | None = None
-    base: str | None = None
+    base: Any = None
     augment: bool = True
     config: dict[str, Any] = field(default_factory=dict)
 
 
 def train_ptrnet(data: PtrNetData, design: PtrNetDesign, settings: RunSettings) -> dict[str, float]:
     check_output(settings)
+    design = _checked(design, has_lattices=bool(data.lattices))
     with rare_collections():
-        trainer = _prepare(data, design, settings)
-        return run_training(trainer, settings, treebank=data.train[0].name.partition(".")[0])
+        train, dev = data.read()
+        sentences = [sentence for _, sentence in train]
+        texts = (token.text for sentence in sentences for token in sentence.tokens)
+        language = settings.language or guess_language(texts, path=data.train[0])
+        model, examples, sources = prepare_ptrnet(train, design, language=language, seed=settings.seed)
+        _report(model.processor, examples[: len(train)], train=train, dev=dev)
+        schedule = _schedule(sentences, design.pointer) | (_FINE_TUNING if design.base else {})
+        trainer = PtrNetTrainer(
+            model,
+            training_arguments(settings, **schedule),
+            train_dataset=examples,
+            eval_dataset=dev,
+            processing_class=model.processor,
+            sources=sources,
+            minutes=settings.minutes,
+        )
+        return run_training(
+            trainer, settings, treebank=data.train[0].name.partition(".")[0], base=design.base
+        )
 
 
-def _prepare(data: PtrNetData, design: PtrNetDesign, settings: RunSettings) -> PtrNetTrainer:
-    base = PtrNetProcessor.from_pretrained(model_path(design.base)) if design.base else None
-    pointer = base.pointer if base else design.pointer
-    _check_design(data, design, pointer)
-    train, dev = data.read()
-    sentences = [sentence for _, sentence in train]
-    splitter = base.splitter if base else _fit_splitter(sentences, settings.language, data.train[0])
-    readings = _readings(train, design, splitter.normalizer, settings.seed, pointer)
+def prepare_ptrnet(
+    train: Sequence[Pair], design: PtrNetDesign | None = None, *, language: str | None = None, seed: int = 1
+) -> Prepared:
+    """A model that suits these gold sentences, each after its lattice or None, and its examples."""
+    design = _checked(design or PtrNetDesign(), has_lattices=any(lattice for lattice, _ in train))
+    base, pointer = design.base and design.base.processor, design.pointer
+    splitter = _fit_splitter([sentence for _, sentence in train], language, base)
+    readings = _readings(train, design, splitter.normalizer, seed, pointer)
     tokens = _analyser_tokens(readings, splitter.normalizer, base)
-    words, vectors = _read_vectors(design.vectors, readings[LATTICE]) if design.vectors else ([], None)
+    words, vectors = _read_vectors(design.vectors, readings, pointer) if design.vectors else ([], None)
     processor = fitting.fit_processor(
         [token for _, token in tokens],
         {source: each for source, each in readings.items() if source not in (NO_SOURCE, _AUGMENTED)},
         splitter,
         pointer=pointer,
         vector_words=words,
-        base=base,
     )
     if pointer == "paper":
         readings = {LATTICE: readings[LATTICE]}
-    examples = encode_examples(list(chain.from_iterable(readings.values())), tokens, processor)
-    _report(processor, examples[: len(train)], train=train, dev=dev)
-    set_seed(settings.seed)
-    return PtrNetTrainer(
-        _build_model(processor, design, vectors),
-        training_arguments(settings, **_schedule(sentences, pointer)),
-        train_dataset=examples,
-        eval_dataset=dev,
-        processing_class=processor,
-        sources=_sources(readings, len(train)),
-        minutes=settings.minutes,
-    )
+    set_seed(seed)
+    model = _build_model(processor, design, vectors)
+    examples = encode_examples(list(chain.from_iterable(readings.values())), tokens, model.processor)
+    return Prepared(model, examples, _sources(readings, len(train)))
 
 
-def _check_design(data: PtrNetData, design: PtrNetDesign, pointer: str) -> None:
-    if pointer == "paper" and (design.analysers or not data.lattices):
+def _checked(design: PtrNetDesign, *, has_lattices: bool) -> PtrNetDesign:
+    """With its base loaded, and that model's pointer."""
+    PtrNetConfig.check_options(design.config)
+    if design.base is not None:
+        base = load_base(PtrNetForLatticeDisambiguation, design.base, design.config)
+        design = replace(design, base=base, pointer=base.config.pointer)
+    if design.pointer == "paper" and (design.analysers or not has_lattices):
         raise HfMrlError("the paper's pointer needs --lattices, and takes no --analyser")
-    if design.vectors and (pointer != "paper" or design.base):
-        raise HfMrlError("--vectors is for a new model with --pointer paper")
-    if design.base and design.config:
-        raise HfMrlError("--from keeps that model's shape, so it cannot go with --config")
+    if design.vectors and design.base:
+        raise HfMrlError("--vectors is for a new model; --from keeps that model's own")
     if len(set(map(source_of, design.analysers))) < len(design.analysers):
         raise HfMrlError("--analyser takes hspell and one lexicon at most")
+    return design
 
 
-def _fit_splitter(sentences: Sequence[Sentence], language: str | None, path: Path) -> Splitter:
-    texts = (token.text for sentence in sentences for token in sentence.tokens)
-    normalizer = Normalizer(language or guess_language(texts, path=path))
-    return Splitter.fit(sentences, normalizer) if _is_conllu(sentences) else Splitter(normalizer)
+def _fit_splitter(
+    sentences: Sequence[Sentence], language: str | None, base: PtrNetProcessor | None
+) -> Splitter:
+    language = language or guess_language(token.text for sentence in sentences for token in sentence.tokens)
+    if not _is_conllu(sentences):
+        return base.splitter if base else Splitter(Normalizer(language))
+    if base:
+        return choose_splitter(base.splitter, sentences, language)
+    return Splitter.fit(sentences, Normalizer(language))
 
 
 def _is_conllu(sentences: Sequence[Sentence]) -> bool:
@@ -145,7 +165,8 @@ def _analyser_tokens(
     tokens = [
         (each.place, token) for each in readings[NO_SOURCE] for token in fitting.analysed_tokens([each])
     ]
-    tokens += [(-1, token) for token in (base.analyser.tokens() if base else ())]
+    if base:
+        tokens += [(-1, token) for token in inherited_tokens(base, [token for _, token in tokens])]
     analyser = TreebankAnalyser.fit((token for _, token in tokens), normalizer)
     return [*tokens, *fitting.foreign_tokens(readings.get(_AUGMENTED, ()), analyser)]
 
@@ -159,10 +180,12 @@ def _sources(readings: Mapping[str, Sequence[Reading]], sentences: int) -> list[
     return [Source(len(each), max(round(shares[name] * scale), 1)) for name, each in readings.items()]
 
 
-def _read_vectors(path: Path, readings: Sequence[Reading]) -> tuple[list[str], Array]:
-    words = {
-        word for reading in readings for query in reading.queries for each in query.paths for word in each
-    }
+def _read_vectors(
+    path: Path, readings: Mapping[str, Sequence[Reading]], pointer: str
+) -> tuple[list[str], Array]:
+    """Our pointer keeps no rare word for training's sake: it must meet words without a vector."""
+    queries = (query for each in readings[LATTICE] for query in each.queries) if pointer == "paper" else ()
+    words = {word for query in queries for each in query.paths for word in each}
     return read_word_vectors(
         path, {text.strip("_") for word in words for text in (word.form, word.lemma or "")}
     )
@@ -185,11 +208,12 @@ def _build_model(
     processor: PtrNetProcessor, design: PtrNetDesign, vectors: Array | None
 ) -> PtrNetForLatticeDisambiguation:
     if design.base:
-        return PtrNetForLatticeDisambiguation.from_pretrained(model_path(design.base), dtype=torch.float32)
+        return adapt_ptrnet(design.base, processor, **design.config)
     size = {} if vectors is None else {"vector_size": vectors.shape[1]}
     model = PtrNetForLatticeDisambiguation(PtrNetConfig(**(design.config | processor.model_sizes() | size)))
     if vectors is not None:
-        model.get_parameter("pointer.embedding.vectors.weight").data[1:] = torch.from_numpy(vectors)
+        model.word_vectors.copy_(torch.from_numpy(vectors))
+    model.processor = processor
     return model
 
 

@@ -16,7 +16,7 @@ class PtrNetConfig(MrlConfig):
             too. "paper" is the paper's LSTM encoder and decoder over the given lattice.
         context_dilations, second_dilations: the open pointer's convolutions over the sentence, before and
             after it has made a first choice for every token.
-        vector_size: the paper's form and lemma vectors, whether pretrained or made of learned n-grams.
+        vector_size: pretrained form and lemma vectors, or those that the paper's pointer makes of n-grams.
         label_size: the paper's vector for the tag, and for each feature.
         encoder_size: the paper's encoder, in each direction. Its decoder is twice as wide.
 

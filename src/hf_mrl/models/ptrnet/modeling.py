@@ -42,6 +42,13 @@ class PtrNetForLatticeDisambiguation(MrlModel):
     def predictor(self) -> PtrNetPredictor:
         return PtrNetPredictor(self.processor, TorchBackend(self))
 
+    @property
+    def word_vectors(self) -> Tensor:
+        """The frozen vectors of the processor's `vector_words`, as a view that can be written to."""
+        pointer = self.pointer
+        owner = pointer.embedding if isinstance(pointer, PaperPointer) else pointer.candidate_encoder
+        return owner.vectors.weight.data[1:]
+
     def point(self, **inputs: Tensor) -> Tensor:
         """`forward`'s logits, for a backend whose inputs are flat: `lattice.frames.ids` and the like."""
         return self(**nest(inputs)).logits

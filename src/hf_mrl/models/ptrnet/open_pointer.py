@@ -36,7 +36,10 @@ class CandidateEncoder(nn.Module):
         self.read_group = nn.Linear(config.bag_size, size)
         self.read_places = nn.Linear(config.character_size, _PLACES * size)
         self.read_token = nn.Linear(config.context_size + config.bag_size, size)
-        self.read_own = nn.Linear(2 * config.string_size + config.bag_size + EVIDENCE, size)
+        # Row 0 is zero, for the words that have no pretrained vector.
+        vector_size = config.vector_size if config.num_vectors else 0
+        self.vectors = Embedding(config.num_vectors + 1, vector_size, deviation=0.0)
+        self.read_own = nn.Linear(2 * (config.string_size + vector_size) + config.bag_size + EVIDENCE, size)
         self.key = nn.Linear(size, size + 1)
         self.summarize = nn.Linear(size + config.bag_size, config.context_size)
         self.dropout = Dropout(config.dropout / 2)
@@ -71,7 +74,9 @@ class CandidateEncoder(nn.Module):
             hides = torch.rand(len(strings), device=strings.device)[candidates["owners"]] < _STRING_DROPOUT
             strings = strings.masked_fill(hides[:, None], 0)
         spelt = self.character_encoder.strings(strings).flatten(1) * _STRING_GAIN
-        return self.read_own(torch.cat([spelt, self.labels(candidates["shapes"]), candidates["evidence"]], 1))
+        pretrained = self.dropout(self.vectors(candidates["vectors"]).detach().flatten(1))
+        parts = [spelt, pretrained, self.labels(candidates["shapes"]), candidates["evidence"]]
+        return self.read_own(torch.cat(parts, 1))
 
     def _read_places(self, states: Tensor, places: Tensor) -> Tensor:
         """The characters where the host starts, where it ends, and where its lemma would end."""
