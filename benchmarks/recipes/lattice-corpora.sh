@@ -1,5 +1,5 @@
-# Where the PtrNetMD corpora are. Source this with $data, and $corpus as hebrew, turkish or hebrew-spmrl.
-# docs/papers.md has the layout of the data folder.
+# Where the PtrNetMD corpora are. Source this with $data and $corpus set.
+# docs/papers.md has the layout of the data folder. Word vectors are kept in $VECTORS, once they are made.
 set -euo pipefail
 recipes=$(dirname "${BASH_SOURCE[0]}")
 work=$(mktemp -d)
@@ -12,25 +12,38 @@ case $corpus in
 hebrew)
     gold() { echo "$data/ud-2.2/UD_Hebrew-HTB/he_htb-ud-$1.conllu"; }
     lattices() { echo "$data/conll-ul/UL_Hebrew-HTB/he_htb-ud-$1.heblex.conllul.bz2"; }
-    about=(--language he --scheme "UD 2.2 Hebrew-HTB" --licence "CC BY-NC-SA 4.0")
+    language=he scheme="UD 2.2 Hebrew-HTB"
     ;;
 turkish)
     gold() { echo "$data/ud-2.2/UD_Turkish-IMST/tr_imst-ud-$1.conllu"; }
     lattices() { echo "$data/conll-ul/UL_Turkish-IMST/tr_imst-ud-$1.trmorph2.conllul.bz2"; }
-    about=(--language tr --scheme "UD 2.2 Turkish-IMST" --licence "CC BY-NC-SA 4.0")
+    language=tr scheme="UD 2.2 Turkish-IMST"
     ;;
 hebrew-spmrl)
     declare -A stems=([train]=$work/train [dev]=$data/spmrl/dev_hebtb [test]=$data/spmrl/yap/test706)
     gold() { echo "${stems[$1]}-gold.lattices"; }
     lattices() { echo "${stems[$1]}.lattices"; }
     tokens() { echo "${stems[$1]}.tokens"; }
-    about=(--language he --scheme "SPMRL Hebrew" --licence "CC BY-NC-SA 4.0")
+    language=he scheme="SPMRL Hebrew"
+    ;;
+arabic)
+    gold() { echo "$data/ud-2.5/UD_Arabic-PADT/ar_padt-ud-$1.conllu"; }
+    language=ar scheme="UD 2.5 Arabic-PADT"
     ;;
 *)
-    echo "unknown corpus $corpus; choose hebrew, turkish or hebrew-spmrl" >&2
+    echo "unknown corpus $corpus; choose hebrew, turkish, hebrew-spmrl or arabic" >&2
     exit 2
     ;;
 esac
+
+# Sets $vectors to the language's fasttext or syntactic vectors.
+make_vectors() {
+    vectors=${VECTORS:-runs/vectors}/$language.$1.vec
+    if [[ ! -f $vectors ]]; then
+        python "$recipes/$1_vectors.py" "$work/new.vec" "$data/text/$language"/* "${@:2}"
+        install -D -m 644 "$work/new.vec" "$vectors"
+    fi
+}
 
 train_ptrnet() {
     local spmrl=()
@@ -41,5 +54,6 @@ train_ptrnet() {
         spmrl=(--tokens "$(tokens train)" --dev-tokens "$(tokens dev)")
     fi
     hf-mrl train ptrnet --train "$(gold train)" --lattices "$(lattices train)" \
-        --dev "$(gold dev)" --dev-lattices "$(lattices dev)" "${spmrl[@]}" "${about[@]}" "$@"
+        --dev "$(gold dev)" --dev-lattices "$(lattices dev)" "${spmrl[@]}" \
+        --language "$language" --scheme "$scheme" "$@"
 }

@@ -3,13 +3,17 @@
 #
 #     benchmarks/recipes/papers.sh DATA CORPUS SYSTEM [OPTION...]
 #
-# CORPUS is hebrew, turkish or hebrew-spmrl. The options go to the training command. SYSTEM is one of
-#     ptrnet             the paper's model, with learned n-grams; ptrnet-fasttext if you add --vectors FILE
-#     shipped            our open model. It is not trained again: MODEL, by default ptrnet-CORPUS, is scored
-#     cats               a CATS model on the same treebank, from raw text
+# CORPUS is hebrew, turkish, hebrew-spmrl or arabic. The options go to the training command. SYSTEM is
+#     ptrnet             the paper's model, with fastText vectors
+#     ptrnet-ngrams      the same, with learned n-grams instead
+#     multitag, seqtag   the paper's token taggers
+#     udpipe             UDPipe 1, on gold words and on raw text
+#     cats               a CATS model on the same treebank, on raw text
+#     shipped            our open model, which is not trained here: MODEL, by default ptrnet-CORPUS
 # RESULTS is the folder of the records, benchmarks/results/papers by default.
 data=$1 corpus=$2 system=$3
 shift 3
+command="benchmarks/recipes/papers.sh DATA $corpus $system${*:+ $*}"
 source "$(dirname "$0")/lattice-corpora.sh"
 model=$work/model
 record=${RESULTS:-$recipes/../results/papers}/$corpus.$system.json
@@ -22,19 +26,29 @@ uninfused() {
 }
 infused() { uninfused "$1" --infuse; }
 closed() { uninfused "$1" --closed; }
-raw() { sed -n 's/^# text = //p' "$(gold "$1")" | tr '\n' ' ' | hf-mrl analyze --model "$model"; }
+raw() { text "$1" | hf-mrl analyze --model "$model"; }
+tokenized() { hf-mrl analyze "$(gold "$1")" --input conllu --model "$model"; }
+
+text() { sed -n 's/^# text = //p' "$(gold "$1")" | tr '\n' ' '; }
+udpipe() { python "$recipes/udpipe.py" "$1" "$model" "${@:2}"; }
 
 score() {
     for split in ${SPLITS:-dev test}; do
         for input in "$@"; do
             "$input" "$split" >"$work/predicted"
-            python "$recipes/../record_scores.py" "$record" "$split $input" "$(gold "$split")" "$work/predicted"
+            python "$recipes/../record_scores.py" "$record" "$split $input" \
+                "$(gold "$split")" "$work/predicted" --command "$command"
         done
     done
 }
 
 case $system in
-ptrnet | ptrnet-fasttext)
+ptrnet)
+    make_vectors fasttext
+    train_ptrnet --pointer paper --vectors "$vectors" --out "$model" "$@"
+    score uninfused infused
+    ;;
+ptrnet-ngrams)
     train_ptrnet --pointer paper --out "$model" "$@"
     score uninfused infused
     ;;
@@ -42,6 +56,18 @@ shipped)
     model=${MODEL:-ptrnet-$corpus}
     score uninfused closed infused
     [[ $corpus == hebrew-spmrl ]] || score raw
+    ;;
+multitag | seqtag)
+    make_vectors fasttext
+    hf-mrl train tagger --train "$(gold train)" --dev "$(gold dev)" --decoder "$system" \
+        --vectors "$vectors" --out "$model" "$@"
+    score tokenized
+    ;;
+udpipe)
+    oracle() { udpipe tag <"$(gold "$1")"; }
+    raw() { text "$1" | udpipe analyze; }
+    udpipe train --train "$(gold train)" --dev "$(gold dev)" "$@"
+    score oracle raw
     ;;
 cats)
     hf-mrl train cats --train "$(gold train)" --dev "$(gold dev)" --out "$model" "$@"

@@ -36,6 +36,8 @@ _AUGMENTED_COPIES = 4
 _AUGMENTED_SHARE = 0.3
 # With model-labelled text, the treebank is repeated until it is this share of that text.
 _GOLD_SHARE = 0.15
+_SENTENCES_A_FRAGMENT = 3
+_LONGEST_FRAGMENT = 3
 _FINE_TUNING: dict[str, Any] = {"learning_rate": 1e-3}
 
 
@@ -130,6 +132,7 @@ def prepare_cats(
     augmented = annotate(_augment(train, normalizer, seed), normalizer) if augment else []
     silver = annotate(labelled, normalizer)
     processor = fit_processor(gold, splitter, extra=augmented + silver)
+    silver += _fragments(silver, seed) if augment else []
 
     set_seed(seed)
     model = _build_model(processor, design)
@@ -155,6 +158,13 @@ def _checked(design: CatsDesign) -> CatsDesign:
 def _augment(sentences: Sequence[Sentence], normalizer: Normalizer, seed: int) -> Iterator[Sentence]:
     augment, generator = Augmenter(sentences, normalizer), random.Random(seed)
     return filter(None, (augment(each, generator) for _ in range(_AUGMENTED_COPIES) for each in sentences))
+
+
+def _fragments(sentences: Sequence[Annotated], seed: int) -> list[Annotated]:
+    """A few tokens with the labels that they had in context, so that a query is read as a text would be."""
+    draw = random.Random(seed).randrange
+    starts = [(each, draw(len(each))) for each in sentences[::_SENTENCES_A_FRAGMENT]]
+    return [each[start : start + 1 + draw(_LONGEST_FRAGMENT)] for each, start in starts]
 
 
 def _report(processor: CatsProcessor, **parts: Sequence[Annotated]) -> None:

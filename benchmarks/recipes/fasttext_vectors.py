@@ -1,6 +1,6 @@
 """Train fastText vectors on raw text with gensim, and write them as a .vec file.
 
-python benchmarks/recipes/word_vectors.py he.vec text/he/*
+python benchmarks/recipes/fasttext_vectors.py he.vec text/he/*
 """
 
 import argparse

@@ -1,0 +1,75 @@
+import json
+import runpy
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from huggingface_hub import ModelCard
+from support.hub import environment, run_python, stand_in_hub
+from support.lattice_samples import ROOT, save
+from support.toy_cats import toy_cats
+from support.toy_hebrew import gold_sentences, toy_corpus
+
+from hf_mrl import checkpoints, locating
+from hf_mrl.cli import main
+from hf_mrl.hub import publishing
+from hf_mrl.loading import model_info, model_path, shipped_models
+
+
+def test_no_card_is_stale():
+    assert shipped_models()
+    run_python(ROOT / "hub_cards/build.py", "--check")
+
+
+def test_publishing_uploads_every_shipped_model_and_the_metric(tmp_path):
+    with stand_in_hub() as hub:
+        env = environment(hub, tmp_path)
+        plan = run_python("-m", "hf_mrl", "publish", "--org", "acme", "--dry-run", env=env).stdout
+        assert (hub.requests, len(plan.splitlines())) == ([], len(shipped_models()) + 1)
+        run_python("-m", "hf_mrl", "publish", "--org", "acme", env=env)
+    assert all(repository.private for repository in hub.repositories.values())
+    assert {"aligned_mset.py", "app.py", "README.md"} <= set(
+        hub.repositories["space", "acme/aligned_mset"].files
+    )
+    for name in shipped_models():
+        files = hub.repositories["model", f"acme/{name}"].files
+        assert files[checkpoints.WEIGHTS] == Path(model_path(name), checkpoints.WEIGHTS).read_bytes()
+        assert checkpoints.REMOTE_CODE in files
+        card = ModelCard(files[checkpoints.CARD].decode())
+        assert f'from_pretrained("acme/{name}")' in card.text
+        assert card.data.license
+        assert card.data.eval_results
+
+
+def test_scores_become_a_card_which_other_weights_make_stale(tmp_path_factory, tmp_path, monkeypatch, capsys):
+    folder = Path(shutil.copytree(toy_cats(tmp_path_factory), tmp_path / "shipped/cats-hebrew"))
+    settings = json.loads((folder / checkpoints.PROCESSOR).read_text(encoding="utf-8"))
+    settings["about"]["name"] = "cats-hebrew"
+    checkpoints.write_json(folder, checkpoints.PROCESSOR, settings)
+    for name in ("hub_cards/build.py", "hub_cards/descriptions.toml", "benchmarks/score_models.py"):
+        save(tmp_path, name, (ROOT / name).read_text(encoding="utf-8"))
+    monkeypatch.setattr(locating, "_SHIPPED", folder.parent)
+    monkeypatch.setattr(publishing, "ROOT", tmp_path)
+    monkeypatch.setenv("HF_MRL_CACHE", str(tmp_path / "cache"))
+
+    def script(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        runpy.run_path(str(tmp_path / name), run_name="__main__")
+
+    text = save(tmp_path, "dev.txt", " ".join(text for each in gold_sentences(20, 1) for text, _ in each))
+    gold = toy_corpus(tmp_path_factory) / "dev.conllu"
+    script("benchmarks/score_models.py", "cats-hebrew", "--gold", gold, "--text", text, "--dataset", "Toy")
+    with pytest.raises(SystemExit, match="is stale"):
+        script("hub_cards/build.py", "--check")
+    script("hub_cards/build.py")
+    card = ModelCard.load(tmp_path / "hub_cards/cats-hebrew.md")
+    assert (card.data.license, card.data.eval_results[2].metric_name) == ("cc-by-nc-sa-4.0", "Words")
+    assert card.data.eval_results[2].metric_value > 95
+    assert model_info("cats-hebrew").stamp in card.text
+
+    checkpoints.write_json(folder, checkpoints.PROCESSOR, settings, indent=True)
+    with pytest.raises(SystemExit, match="no results for today's cats-hebrew"):
+        script("hub_cards/build.py", "--check")
+    assert main(["publish", "--org", "acme", "--dry-run"]) == 1
+    assert "describes other weights" in capsys.readouterr().err
