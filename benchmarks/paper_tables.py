@@ -44,7 +44,9 @@ def render(table: Mapping[str, Any], records: Records, reasons: Mapping[str, str
     rows, notes = [], []
     for row in table["rows"]:
         cells = [row["title"]]
-        for column, published in zip(table["columns"], row.get("paper", [""] * len(table["columns"])), strict=True):
+        for column, published in zip(
+            table["columns"], row.get("paper", [""] * len(table["columns"])), strict=True
+        ):
             setting = {**table, **row, **column}
             ours = figure(setting, records)
             if published and not ours:
@@ -66,7 +68,9 @@ def main() -> None:
     parser.add_argument("--check", action="store_true")
     args = parser.parse_args()
     layout = tomllib.loads((HERE / "paper_tables.toml").read_text(encoding="utf-8"))
-    records = {path.stem: json.loads(path.read_bytes()) for path in sorted(HERE.glob("results/papers/*.json"))}
+    records = {
+        path.stem: json.loads(path.read_bytes()) for path in sorted(HERE.glob("results/papers/*.json"))
+    }
     page = PAGE.read_text(encoding="utf-8")
     current = rewritten(page, layout, records)
     if not args.check:

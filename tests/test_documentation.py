@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -52,9 +53,7 @@ def folder(tmp_path_factory, tmp_path):
 
 def lacks_something(arguments, folder):
     inputs = [b for a, b in zip(["", *arguments], arguments, strict=False) if a not in OUTPUT_OPTIONS]
-    models = [
-        b for a, b in zip(arguments, arguments[1:], strict=False) if a in ("--model", "--from", "--teacher")
-    ]
+    models = [b for a, b in pairwise(arguments) if a in ("--model", "--from", "--teacher")]
     files = [each for each in inputs if re.search(r"\.[a-z]|/$|^my-|\$", each)]
     files += [each for each in models if each not in shipped_models() and not each.startswith("ORG/")]
     return not UNAVAILABLE.isdisjoint(arguments) or not all((folder / each).exists() for each in files)

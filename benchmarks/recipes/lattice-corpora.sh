@@ -40,7 +40,9 @@ esac
 make_vectors() {
     vectors=${VECTORS:-runs/vectors}/$language.$1.vec
     if [[ ! -f $vectors ]]; then
-        python "$recipes/$1_vectors.py" "$work/new.vec" "$data/text/$language"/* "${@:2}"
+        python "$recipes/text_without.py" "$data/text/$language"/* --language "$language" \
+            --treebanks "$data"/ud-2.5/*/"$language"_*.conllu >"$work/text"
+        python "$recipes/$1_vectors.py" "$work/new.vec" "$work/text" "${@:2}"
         install -D -m 644 "$work/new.vec" "$vectors"
     fi
 }

@@ -4,10 +4,9 @@ from pathlib import Path
 import pytest
 from huggingface_hub import ModelCard
 from support.lattice_samples import save
-from support.toy_cats import cats_command, toy_cats
+from support.toy_cats import cats_command, toy_cats, toy_encoder
 from support.toy_hebrew import conllu_of, gold_sentences, lattice_of, toy_corpus, toy_model, word
-from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import AutoModel, BertConfig, BertModel, PreTrainedTokenizerFast
+from transformers import AutoModel
 
 import hf_mrl
 from hf_mrl.cli import main
@@ -98,12 +97,7 @@ def test_a_new_column_is_learned_scored_and_credited(tmp_path_factory, tmp_path,
 
 
 def test_a_teacher_is_fine_tuned_with_its_encoder(tmp_path_factory, tmp_path):
-    corpus, encoder = toy_corpus(tmp_path_factory), tmp_path / "encoder"
-    pieces = Tokenizer(models.WordLevel({"[UNK]": 0, "ספר": 1, "[PAD]": 2}, unk_token="[UNK]"))
-    pieces.pre_tokenizer = pre_tokenizers.Whitespace()
-    PreTrainedTokenizerFast(tokenizer_object=pieces).save_pretrained(encoder)
-    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
-    BertModel(BertConfig(vocab_size=3, **sizes)).save_pretrained(encoder)
+    corpus, encoder = toy_corpus(tmp_path_factory), toy_encoder(tmp_path / "encoder")
     options = ["--encoder", encoder, "--analyser", corpus / "lexicon.conllul", "--licence", "CC-BY-SA-4.0"]
     assert main(cats_command(corpus, tmp_path / "teacher", *options)) == 0
     model = fine_tune("cats", tmp_path / "teacher", tmp_path, conllu_of(gold_sentences(20)), "--epochs", 1)

@@ -25,7 +25,9 @@ def exported(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_MRL_CACHE", str(cache))
         with ThreadPoolExecutor(2) as pool:
-            outputs = set(pool.map(subprocess.check_output, [[sys.executable, "-c", code, model, TEXTS[0]]] * 2))
+            outputs = set(
+                pool.map(subprocess.check_output, [[sys.executable, "-c", code, model, TEXTS[0]]] * 2)
+            )
         assert len(outputs) == 1
         yield model, cache
 
@@ -45,7 +47,9 @@ def exports(exported, monkeypatch):
 
 def test_int8_agrees_with_torch(exported):
     fast, exact = (hf_mrl.load(exported[0], backend=name)(TEXTS) for name in ("onnx", "torch"))
-    pairs = [pair for both in zip(fast, exact, strict=True) for pair in zip(*(d.tokens for d in both), strict=True)]
+    pairs = [
+        pair for both in zip(fast, exact, strict=True) for pair in zip(*(d.tokens for d in both), strict=True)
+    ]
     assert all(ours.words == other.words for ours, other in pairs)
     assert max(abs(ours.score - other.score) for ours, other in pairs) < 0.1
 

@@ -1,6 +1,8 @@
 """A small CATS model of the toy Hebrew treebank."""
 
 from support.toy_hebrew import toy_corpus
+from tokenizers import Tokenizer, models, pre_tokenizers
+from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from hf_mrl.cli import main
 
@@ -30,3 +32,13 @@ def toy_cats(tmp_path_factory, decoder="edit"):
     if not out.exists():
         assert main(cats_command(corpus, out, "--decoder", decoder, "--licence", "CC-BY-NC-SA-4.0")) == 0
     return str(out)
+
+
+def toy_encoder(folder):
+    """A transformer with random weights, for a teacher."""
+    pieces = Tokenizer(models.WordLevel({"[UNK]": 0, "ספר": 1, "[PAD]": 2}, unk_token="[UNK]"))
+    pieces.pre_tokenizer = pre_tokenizers.Whitespace()
+    PreTrainedTokenizerFast(tokenizer_object=pieces).save_pretrained(folder)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    BertModel(BertConfig(vocab_size=3, **sizes)).save_pretrained(folder)
+    return folder

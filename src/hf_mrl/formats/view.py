@@ -116,9 +116,9 @@ def _token(token: Token) -> str:
     is_low = token.score is not None and token.score < LOW_CONFIDENCE
     others = _alternatives(token) if token.alternatives else ""
     score = f"<small>{token.score:.0%}</small>" if token.score is not None and (is_low or others) else ""
+    heading = f"<b{_own_direction(token.text)}>{escape(token.text)}</b>"
     return (
-        f'<div class="token{" low" if is_low else ""}"><b{_own_direction(token.text)}>{escape(token.text)}</b>'
-        f"{_words(token.words)}{score}{others}</div>\n"
+        f'<div class="token{" low" if is_low else ""}">{heading}{_words(token.words)}{score}{others}</div>\n'
     )
 
 

@@ -1,5 +1,6 @@
 """What the models of every architecture have in common."""
 
+import shutil
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar
@@ -84,6 +85,8 @@ class MrlModel(PreTrainedModel):
     ) -> None:
         if not kwargs.get("push_to_hub"):
             super().save_pretrained(save_directory, is_main_process, *args, **kwargs)
+            if is_main_process:
+                _share_like_config(Path(save_directory))
             if is_main_process and self.processor is not None:
                 self.processor.save_pretrained(save_directory)
             return
@@ -113,6 +116,12 @@ class MrlModel(PreTrainedModel):
         # Keep torch's initialisation, which transformers would replace with one made for its own layers.
         if hasattr(module, "reset_parameters"):
             module.reset_parameters()  # type: ignore[operator]
+
+
+def _share_like_config(folder: Path) -> None:
+    """safetensors ignores the umask, and a service's user could read every file but the weights."""
+    for weights in folder.glob("*.safetensors"):
+        shutil.copymode(folder / checkpoints.CONFIG, weights)
 
 
 def _check_weights(report: dict[str, Any], folder: Path) -> None:

@@ -23,11 +23,12 @@ _TAG = rf"(?<![{_LETTER}])[#@]\d{{0,8}}+[\p{{L}}_](?:[\w{INVISIBLE}]++|[{QUOTES}
 _SUFFIX = rf"(?:[{APOSTROPHES}]\p{{L}}[\p{{L}}\p{{M}}]*+)?"
 _PICTURE = r"\p{Extended_Pictographic}[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
 _EMOJI = rf"{_PICTURE}(?:\u200d{_PICTURE})*+|\p{{Regional_Indicator}}{{1,2}}|[0-9#*]\ufe0f?\u20e3"
+_TERMINAL_COLOUR = r"\x1b\[[0-9;]{0,40}+m"
 
 # Every repeat that can fail is bounded, so a search takes linear time.
-PROTECTED = regex.compile(rf"(?:{_ADDRESS}|{_URL}|{_TAG}){_SUFFIX}|{_EMOJI}")
+PROTECTED = regex.compile(rf"(?:{_ADDRESS}|{_URL}|{_TAG}){_SUFFIX}|{_EMOJI}|{_TERMINAL_COLOUR}")
 
 
 def is_protected(token: str) -> bool:
-    """Whether a normalised token is a URL, an address, a hashtag, a mention or an emoji sequence."""
+    """Whether a normalised token is a URL, address, hashtag, mention, emoji sequence or colour code."""
     return not token.isalpha() and PROTECTED.match(token) is not None

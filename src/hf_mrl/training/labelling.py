@@ -48,7 +48,7 @@ def _runs(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
 
 @dataclass(kw_only=True)
 class RawText:
-    """Files of one paragraph a line. A sentence is used if it has a word seen under `novelty` times so far."""
+    """Files of one paragraph a line. A sentence needs a word seen under `novelty` times so far."""
 
     paths: Sequence[Path]
     held_out: Sequence[Path]

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from support.toy_cats import cats_command, toy_cats
 from support.toy_hebrew import gold_sentences, toy_corpus
@@ -34,6 +36,10 @@ def test_alternatives_are_ranked_and_start_with_the_answer(decoder, tmp_path_fac
         scores = [each.score for each in token.alternatives]
         assert token.alternatives[0].words == token.words == other.words
         assert len(scores) == 3 and scores == sorted(scores, reverse=True) and sum(scores) <= 1.001
+
+
+def test_saved_weights_are_as_readable_as_the_other_files(tmp_path_factory):
+    assert len({path.stat().st_mode for path in Path(toy_cats(tmp_path_factory)).glob("*.*")}) == 1
 
 
 def test_given_words_are_kept_and_retagged(tmp_path_factory):

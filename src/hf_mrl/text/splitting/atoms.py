@@ -26,7 +26,7 @@ _ATOM = regex.compile(
     rf"|(?<=[\p{{L}}\p{{M}}])\.[{APOSTROPHES}](?=\p{{Ll}})|^[:;]-?[()DP]$"
     rf"|(?:[^\P{{L}}{_LATIN}ʹʺʼ]++[{_MARK}]*+)++|.)[{_MARK}]*+"
 )
-_MAY_BE_PROTECTED = regex.compile(r"[#@\u20e3\p{So}\p{Extended_Pictographic}]|[.:][\w/]")
+_MAY_BE_PROTECTED = regex.compile(r"[#@\x1b\u20e3\p{So}\p{Extended_Pictographic}]|[.:][\w/]")
 leading_marks = regex.compile(f"[{_MARK}]*+").match
 is_plain_word = regex.compile(rf"[^\P{{L}}ʹʺʼ][\p{{L}}{_MARK}]*+").fullmatch
 _LONGEST_KEY = 24
