@@ -8,10 +8,10 @@ data=$1 corpus=$2 out=$3
 shift 3
 source "$(dirname "$0")/lattice-corpora.sh"
 case $corpus in
-hebrew) options=(--analyser hspell "$data/lexicons/UDLex_Hebrew-Apertium.conllul.bz2") ;;
-turkish) options=(--analyser "$data/lexicons/UDLex_Turkish-ApertiumMA.conllul.bz2" --epochs 30) ;;
-*) options=() ;;
+hebrew) options=(--analyser hspell "$data/lexicons/UDLex_Hebrew-Apertium.conllul.bz2" --epochs 16) ;;
+turkish) options=(--analyser "$data/lexicons/UDLex_Turkish-ApertiumMA.conllul.bz2" --epochs 16) ;;
+*) options=(--epochs 12) ;;
 esac
 make_vectors syntactic --language "$language"
 train_ptrnet --vectors "$vectors" --name "ptrnet-$corpus" --licence CC-BY-NC-SA-4.0 --out "$out" \
-    "${options[@]}" "$@"
+    --config string_size=24 bag_size=48 --bf16 "${options[@]}" "$@"

@@ -68,8 +68,8 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("texts", nargs="+")
     parser.add_argument("--language", required=True)
-    parser.add_argument("--words", type=int, default=30_000)
-    parser.add_argument("--size", type=int, default=24)
+    parser.add_argument("--words", type=int, default=22_000)
+    parser.add_argument("--size", type=int, default=20)
     args = parser.parse_args()
     lower = Normalizer(args.language).lower
     lines = (line for path in args.texts for _, line in read_lines(path))

@@ -1,6 +1,8 @@
 """What the models of every architecture have in common."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar
@@ -8,6 +10,7 @@ from typing import Any, ClassVar
 from safetensors import SafetensorError
 from torch import nn
 from transformers import PreTrainedModel
+from transformers.utils import logging
 
 from hf_mrl import checkpoints
 from hf_mrl.analyzer import Analyzer
@@ -66,7 +69,8 @@ class MrlModel(PreTrainedModel):
         wants_report = kwargs.pop("output_loading_info", False)
         kwargs |= {"output_loading_info": True, "ignore_mismatched_sizes": True, "use_safetensors": True}
         try:
-            model, report = super().from_pretrained(folder, *args, **kwargs)
+            with _without_progress_bars():
+                model, report = super().from_pretrained(folder, *args, **kwargs)
         except (OSError, SafetensorError) as error:
             raise CheckpointError(
                 f"{folder / checkpoints.WEIGHTS}: the checkpoint is damaged: {error}"
@@ -116,6 +120,16 @@ class MrlModel(PreTrainedModel):
         # Keep torch's initialisation, which transformers would replace with one made for its own layers.
         if hasattr(module, "reset_parameters"):
             module.reset_parameters()  # type: ignore[operator]
+
+
+@contextmanager
+def _without_progress_bars() -> Iterator[None]:
+    """The weights load in a moment, and a bar would end up in every command's log."""
+    hook = logging.set_tqdm_hook(lambda factory, args, kwargs: factory(*args, **kwargs | {"disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(hook)
 
 
 def _share_like_config(folder: Path) -> None:
