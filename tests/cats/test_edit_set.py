@@ -36,3 +36,11 @@ def test_the_search_agrees_with_brute_force(edits, seed):
         assert tuple(best[span]) == expected[0]
         assert total == pytest.approx(scores[span][range(len(token)), expected[0]].sum())
         assert [ids for _, ids in edits.ranked(scores[span], code_points(token), 3)] == expected[:3]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_floor_drops_only_what_lies_under_it(edits, seed):
+    scores = np.random.default_rng(seed).normal(size=(4, len(edits)))
+    every = edits.ranked(scores, code_points("abca"), 3)
+    floor = (every[1][0] + every[2][0]) / 2
+    assert edits.ranked(scores, code_points("abca"), 3, floor=floor) == every[:2]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from heapq import nlargest
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +13,8 @@ from hf_mrl.inputs.ragged import MISSING, Array, owners_of, starts_of
 _EDGE = -1
 _ALWAYS_ALLOWED = [(_EDGE, 0), (0, 0), (0, _EDGE)]
 _EDITS_TRIED = 5
+
+_Path = tuple[float, tuple[int, ...]]
 
 
 class EditSet:
@@ -71,21 +72,29 @@ class EditSet:
                 ids[span] = self.ranked(scores[span], letters[span], 1)[0][1]
         return ids, np.add.reduceat(scores[np.arange(len(ids)), ids], starts)
 
-    def ranked(self, scores: Array, letters: Array, count: int) -> list[tuple[float, tuple[int, ...]]]:
-        """The `count` best allowed sequences for one token, best first, with their log-probabilities."""
+    def ranked(self, scores: Array, letters: Array, count: int, *, floor: float = -np.inf) -> list[_Path]:
+        """One token's `count` best allowed sequences with log-probabilities over `floor`, best first."""
         scores = np.where((self._needs == 0) | (self._needs == letters[:, None]), scores, -np.inf)
-        shortlists = (-scores).argsort(axis=1)[:, :_EDITS_TRIED].tolist()
-        paths: dict[int, list[tuple[float, tuple[int, ...]]]] = {_EDGE: [(0.0, ())]}
-        for row, shortlist in zip(scores, shortlists, strict=True):
-            # Copying is always tried, so that some path gets through.
-            options = {edit: score for edit in (*shortlist, 0) if (score := float(row[edit])) > -np.inf}
-            paths = {
-                edit: [(total + score, (*path, edit)) for total, path in self._leading_to(edit, paths, count)]
-                for edit, score in options.items()
-            }
-        return self._leading_to(_EDGE, paths, count)
+        best = scores.max(axis=1, keepdims=True)
+        # An edit is out if it ends under the floor even beside every other letter's best.
+        kept = scores > best + (floor - best.sum())
+        if kept.sum() > kept.shape[0] * _EDITS_TRIED:
+            # Copying is never cut, so that some path gets through.
+            kept[:, 1:] &= scores[:, 1:] >= np.sort(scores)[:, -_EDITS_TRIED, None]
+        rows, columns = kept.nonzero()
+        options: list[list[tuple[float, int]]] = [[] for _ in scores]
+        for row, score, edit in zip(
+            rows.tolist(), scores[rows, columns].tolist(), columns.tolist(), strict=True
+        ):
+            options[row].append((score, edit))
+        paths: list[_Path] = [(0.0, (_EDGE,))]
+        for choices in options:
+            paths = [
+                (total + score, (*path, edit))
+                for score, edit in choices
+                for total, path in self._leading_to(edit, paths, count)
+            ]
+        return [(total, path[1:]) for total, path in self._leading_to(_EDGE, paths, count) if total > floor]
 
-    def _leading_to(
-        self, edit: int, paths: dict[int, list[tuple[float, tuple[int, ...]]]], count: int
-    ) -> list[tuple[float, tuple[int, ...]]]:
-        return nlargest(count, [path for last in paths if (last, edit) in self.pairs for path in paths[last]])
+    def _leading_to(self, edit: int, paths: list[_Path], count: int) -> list[_Path]:
+        return sorted([each for each in paths if (each[1][-1], edit) in self.pairs], reverse=True)[:count]

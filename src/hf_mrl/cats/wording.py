@@ -106,10 +106,9 @@ class Wording:
             span = slice(end - len(text), end)
             lemma = self._rewrite(text, chosen[span])
             if total < _SURE_LEMMA and lemma not in known:
-                options = edit_set.ranked(scores[span], letters[span], _LEMMAS_TRIED)
-                rivals = (
-                    self._rewrite(text, path) for score, path in options if score > total - _KNOWN_LEMMA_BONUS
-                )
+                floor = total - _KNOWN_LEMMA_BONUS
+                options = edit_set.ranked(scores[span], letters[span], _LEMMAS_TRIED, floor=floor)
+                rivals = (self._rewrite(text, path) for _, path in options)
                 lemma = next(filter(known.__contains__, rivals), lemma)
             draft[_LEMMA] = unicodedata.normalize("NFC", lemma)
 
