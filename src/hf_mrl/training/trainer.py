@@ -101,7 +101,7 @@ class MrlTrainer(HubTrainer):
         about = self.processing_class.about
         about.pop("dev", None)
         about["training"] = {
-            "steps": self.state.max_steps,
+            "steps": self.state.global_step + 1,
             "sentences_a_batch": self.args.train_batch_size,
             "processes": self.args.world_size,
             "learning_rate": self.args.learning_rate,
