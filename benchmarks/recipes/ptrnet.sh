@@ -14,4 +14,4 @@ turkish) options=(--analyser "$data/lexicons/UDLex_Turkish-ApertiumMA.conllul.bz
 esac
 make_vectors syntactic --language "$language"
 train_ptrnet --vectors "$vectors" --name "ptrnet-$corpus" --licence CC-BY-NC-SA-4.0 --out "$out" \
-    --config string_size=24 bag_size=48 --bf16 "${options[@]}" "$@"
+    --config string_size=24 bag_size=48 "${options[@]}" "$@"
