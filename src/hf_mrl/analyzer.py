@@ -58,7 +58,7 @@ class Analyzer:
     ) -> Iterator[Document]:
         """The documents, lazily and in order. Only a few blocks of `texts` are read ahead."""
         documents = with_pauses(blank_documents([texts] if isinstance(texts, str) else texts, ids))
-        drafts = (document and draft_text(self.splitter, document) for document in documents)
+        drafts = (draft_text(self.splitter, document) if document else None for document in documents)
         return (part.document for part in self.complete(drafts, n_best=n_best))
 
     def tokens(

@@ -108,7 +108,8 @@ class FileReader:
         yield Draft(Part(Document(_file_id(path), "", []), offset, not offset), [])
 
     def _conllu(self, path: str) -> Iterator[Draft | None]:
-        return (part and draft_again(part) for part in document_parts(parse_conllu(self._lines(path), path)))
+        parts = document_parts(parse_conllu(self._lines(path), path))
+        return (draft_again(part) if part else None for part in parts)
 
 
 def _file_id(path: str) -> str | None:

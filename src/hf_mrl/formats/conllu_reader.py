@@ -117,7 +117,7 @@ def _place_tokens(sentence: Sentence) -> str:
 
 
 def _text_from_spacing(tokens: list[Token]) -> str:
-    pieces = []
+    pieces: list[str] = []
     for token in tokens:
         after = read_spacing(token.surface_misc)[1]
         pieces += (token.text, " " if after is None else after)

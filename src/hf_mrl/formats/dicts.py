@@ -23,7 +23,7 @@ def document_to_dict(document: Document) -> dict[str, Any]:
 
 def sentence_to_dict(sentence: Sentence, offset: int = 0) -> dict[str, Any]:
     """`offset` is added to every position."""
-    fields = {
+    fields: dict[str, Any] = {
         "id": sentence.id,
         "start": sentence.start + offset,
         "end": sentence.end + offset,

@@ -39,7 +39,8 @@ def read_lines(path: PathLike, *, encoding: str = "utf-8") -> Iterator[tuple[int
 
 def split_lines(chunks: Iterable[str]) -> Iterator[tuple[int, str] | None]:
     """Numbered lines, and None wherever `read_chunks` reports a pause."""
-    number, unfinished = 1, []
+    number = 1
+    unfinished: list[str] = []
     for chunk in chunks:
         if not chunk:
             yield None

@@ -71,7 +71,7 @@ def _part(part: Part) -> Iterator[str]:
         yield (
             "<section>" if document.id is None else f"<section><h2><bdi>{escape(str(document.id))}</bdi></h2>"
         )
-        for note in filter(None, [document.model, document.meta and to_json(document.meta)]):
+        for note in filter(None, [document.model, to_json(document.meta) if document.meta else None]):
             yield f'<p class="note">{escape(note)}</p>\n'
     for sentence in document.sentences:
         yield from _sentence(sentence, document)

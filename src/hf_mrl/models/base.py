@@ -27,6 +27,7 @@ class MrlModel(PreTrainedModel):
     The weights mean nothing without their vocabularies, so `processor` is loaded and saved with them.
     """
 
+    config_class: Any
     processor_class: ClassVar[type[MrlProcessor]]
     processor: Any = None
     _content_hash = "unsaved"
@@ -70,11 +71,12 @@ class MrlModel(PreTrainedModel):
         kwargs |= {"output_loading_info": True, "ignore_mismatched_sizes": True, "use_safetensors": True}
         try:
             with _without_progress_bars():
-                model, report = super().from_pretrained(folder, *args, **kwargs)
+                loaded: Any = super().from_pretrained(folder, *args, **kwargs)
         except (OSError, SafetensorError) as error:
             raise CheckpointError(
                 f"{folder / checkpoints.WEIGHTS}: the checkpoint is damaged: {error}"
             ) from error
+        model, report = loaded
         _check_weights(report, folder)
         # A model that was built from a configuration alone is saved without vocabularies.
         if (folder / checkpoints.PROCESSOR).exists() or (folder / checkpoints.VOCABULARY).exists():
