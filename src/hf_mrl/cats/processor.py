@@ -12,6 +12,7 @@ from hf_mrl.caches import BoundedCache
 from hf_mrl.cats.edit_set import EditSet
 from hf_mrl.cats.layouts import Layout
 from hf_mrl.cats.lemmas import LemmaDictionary
+from hf_mrl.cats.marks import Marks
 from hf_mrl.edits import Edit, plan_words, splitting_edits
 from hf_mrl.inputs.characters import CharacterVocabulary
 from hf_mrl.inputs.hints import HINT_BUCKETS, Hints
@@ -36,6 +37,7 @@ class CatsProcessor(MrlProcessor):
         labels: dict[str, list[str]],
         lemma_edits: EditSet | None,
         dictionary: LemmaDictionary,
+        marks: Marks | None = None,
         subwords: Subwords | None = None,
         hints: Hints | None = None,
     ) -> None:
@@ -43,6 +45,7 @@ class CatsProcessor(MrlProcessor):
         self.characters, self.edits, self.labels = characters, edits, labels
         self.insertions = {text: index for index, text in enumerate(insertions)}
         self.lemma_edits, self.dictionary = lemma_edits, dictionary
+        self.marks = marks or Marks({}, {})
         self.subwords, self.hints = subwords, hints
         self._layouts: BoundedCache[tuple[Edit, ...], Layout] = BoundedCache(20_000)
 
@@ -108,6 +111,7 @@ class CatsProcessor(MrlProcessor):
             "labels": self.labels,
             "lemma_edits": self.lemma_edits and self.lemma_edits.to_dict(),
             "dictionary": self.dictionary.entries,
+            "marks": self.marks._asdict(),
             "subwords": self.subwords is not None,
             "analysers": self.hints.names if self.hints else [],
         }
@@ -125,6 +129,7 @@ class CatsProcessor(MrlProcessor):
             labels=vocabulary["labels"],
             lemma_edits=vocabulary["lemma_edits"] and EditSet.from_dict(vocabulary["lemma_edits"]),
             dictionary=LemmaDictionary(vocabulary["dictionary"]),
+            marks=Marks(**vocabulary["marks"]),
             subwords=Subwords(Tokenizer.from_file(tokenizer)) if vocabulary["subwords"] else None,
             hints=Hints(vocabulary["analysers"]) if vocabulary["analysers"] else None,
         )

@@ -7,6 +7,7 @@ from typing import Any
 from hf_mrl.cats.batches import Batch
 from hf_mrl.cats.layouts import Layout, lemma_inputs, word_inputs
 from hf_mrl.cats.lemmas import apply_lemma_edits
+from hf_mrl.cats.marks import lemma_key
 from hf_mrl.cats.processor import CatsProcessor
 from hf_mrl.edits import WordPlan
 from hf_mrl.inputs.ragged import Array, lengths_of
@@ -20,7 +21,7 @@ _LEMMAS_TRIED = 4
 
 # A word while it is being built: the fields of PredictedWord.
 Draft = list[Any]
-_LEMMA = PredictedWord._fields.index("lemma")
+_FORM, _LEMMA, _UPOS = map(PredictedWord._fields.index, ("form", "lemma", "upos"))
 
 
 class Wording:
@@ -61,6 +62,8 @@ class Wording:
         if unlisted:
             inputs, _ = word_inputs(layouts, types.starts[batch.kinds], batch.rows)
             self._lemmatize(unlisted, batch, inputs, labels)
+        if any(processor.marks):
+            self._add_marks(drafts)
         return [tuple(map(PredictedWord._make, words)) for words in drafts]
 
     def _columns(self, labels: Array) -> list[list[Any]]:
@@ -87,6 +90,15 @@ class Wording:
         for word, plan in zip(words, plans, strict=True):
             start, end = starts[plan.start], starts[plan.end]
             word[:2], word[5:7] = (text[start:end], plan.spell(letters)), (start, end)
+
+    def _add_marks(self, drafts: list[list[Draft]]) -> None:
+        forms, lemmas = self.processor.marks
+        for words in drafts:
+            for word in words:
+                if len(words) > 1:
+                    word[_FORM] = forms.get(word[_FORM], word[_FORM])
+                if lemmas:
+                    word[_LEMMA] = lemmas.get(lemma_key(word[_LEMMA], word[_UPOS]), word[_LEMMA])
 
     def _lemmatize(
         self, unlisted: list[tuple[int, str, Draft]], batch: Batch, words: Array, labels: Array

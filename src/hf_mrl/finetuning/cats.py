@@ -39,6 +39,7 @@ def _merge(old: CatsProcessor, new: CatsProcessor) -> CatsProcessor:
         labels={name: _merge_labels(old.labels.get(name, ()), values) for name, values in new.labels.items()},
         lemma_edits=lemma_edits,
         dictionary=_merge_dictionaries(old.dictionary, new.dictionary) if keeps_lemmas else new.dictionary,
+        marks=new.marks,
         subwords=old.subwords,
         hints=old.hints,
     )

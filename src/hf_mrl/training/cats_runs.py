@@ -12,6 +12,7 @@ from transformers import AutoTokenizer, set_seed
 from hf_mrl.cats.annotations import Annotated, annotate
 from hf_mrl.cats.examples import encode_examples, unrepresentable_share
 from hf_mrl.cats.fitting import fit_processor
+from hf_mrl.cats.marks import Marks
 from hf_mrl.cats.processor import CatsProcessor
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import FileError, HfMrlError
@@ -132,6 +133,7 @@ def prepare_cats(
     augmented = annotate(_augment(train, normalizer, seed), normalizer) if augment else []
     silver = annotate(labelled, normalizer)
     processor = fit_processor(gold, splitter, extra=augmented + silver)
+    processor.marks = Marks.fit(train, normalizer)
     silver += _fragments(silver, seed) if augment else []
 
     set_seed(seed)
