@@ -29,7 +29,7 @@ TOKENIZER = "hf_mrl.Tokenizer.v1"
 
 Token.set_extension("mrl_form", default=None, force=True)
 Token.set_extension("mrl_score", default=None, force=True)
-Token.set_extension("mrl_hidden", default=(), force=True)
+Token.set_extension("mrl_hidden", default=[], force=True)
 
 
 @dataclass(slots=True)
@@ -90,7 +90,7 @@ def to_spacy(document: Document, vocab: Vocab | None = None) -> Doc:
         own = token._
         own.mrl_form, own.mrl_score = piece.word.form, piece.score
         if piece.hidden:
-            own.mrl_hidden = tuple(map(_described, piece.hidden))
+            own.mrl_hidden = list(map(_described, piece.hidden))
     doc.user_data["hf_mrl"] = {"id": document.id, "model": document.model, "meta": document.meta}
     return doc
 

@@ -1,6 +1,6 @@
-import runpy
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pyarrow as pa
@@ -32,8 +32,9 @@ def test_two_workers_on_loopback_annotate_every_shard(tmp_path):
         assert (columns["row"], columns["words"]) == (list(range(shard, 4)), expected[shard:])
 
 
-def test_the_same_function_maps_a_dataset_in_two_processes():
-    annotate, analyze = runpy.run_path(str(EXAMPLE))["annotate"], hf_mrl.load("cats-hebrew")
+def test_the_same_function_maps_a_dataset_in_two_processes(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLE.parent)
+    annotate, analyze = import_module(EXAMPLE.stem).annotate, hf_mrl.load("cats-hebrew")
     dataset = Dataset.from_dict({"text": TEXTS * 3})
     expected = annotate(dataset["text"], analyze)
     mapped = dataset.map(
