@@ -174,7 +174,7 @@ def test_documents_keep_their_own_offsets(language):
     [
         ("he", ["המורה", "נסעה", "לירושלים", "."], "לירושלים"),
         ("ar", ["رحب", "الوزير", "بالقرار", "."], "بالقرار"),
-        ("tr", ["Bu", "konu", "önemlidir", "."], "önemlidir"),
+        ("tr", ["Masadaki", "kitap", "yeni", "."], "Masadaki"),
     ],
 )
 def test_given_tokens_are_kept_and_split(language, tokens, split):
