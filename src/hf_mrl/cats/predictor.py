@@ -17,7 +17,7 @@ from hf_mrl.inputs.ragged import Array, byte_slices, flatten, lengths_of, owners
 from hf_mrl.predictions import Analysis, Predictions, rank_alternatives
 from hf_mrl.runtime.backend import Backend
 
-_CACHED_ANALYSES = 50_000
+_CACHED_ANALYSES = 25_000
 
 
 class CatsPredictor:
