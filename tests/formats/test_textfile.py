@@ -19,7 +19,7 @@ CLEAN = "שלום\n\na\u2028b\n"
         ("windows.txt", CLEAN.replace("\n", "\r\n").encode("utf-8-sig")),
         ("old-mac.txt", CLEAN.replace("\n", "\r").encode()),
         ("unfinished.txt", CLEAN.rstrip().encode()),
-        ("a.txt.gz", gzip.compress(CLEAN.encode())),
+        ("a.txt.gz", gzip.compress(CLEAN.encode(), mtime=0)),
         ("a.txt.bz2", bz2.compress(CLEAN.encode())),
         ("a.txt.xz", lzma.compress(CLEAN.encode())),
     ],
