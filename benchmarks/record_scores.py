@@ -6,10 +6,23 @@ python benchmarks/record_scores.py results/papers/hebrew.ptrnet.json "test uninf
 
 import argparse
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
+from hf_mrl.scoring import Score
 from hf_mrl.scoring.files import read_scored_file
 from hf_mrl.scoring.report import score_file
+
+
+def percentages(scores: dict[str, Score]) -> dict[str, float]:
+    return {metric: round(100 * score.f1, 2) for metric, score in scores.items()}
+
+
+def keep(path: Path, name: str, figures: Mapping[str, float], *, command: str) -> None:
+    record = json.loads(path.read_text()) if path.exists() else {}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(record | {"command": command, name: figures}, indent=1) + "\n")
+    print(f"{path.stem}, {name}: {figures}")
 
 
 def main() -> None:
@@ -21,12 +34,7 @@ def main() -> None:
     parser.add_argument("--command", required=True, help="that which makes the record again")
     args = parser.parse_args()
     scores = score_file(read_scored_file(args.gold), read_scored_file(args.predicted))
-    record = json.loads(args.record.read_text()) if args.record.exists() else {}
-    record["command"] = args.command
-    record[args.name] = {metric: round(100 * score.f1, 2) for metric, score in scores.items()}
-    args.record.parent.mkdir(parents=True, exist_ok=True)
-    args.record.write_text(json.dumps(record, indent=1) + "\n")
-    print(f"{args.record.stem}, {args.name}: {record[args.name]}")
+    keep(args.record, args.name, percentages(scores), command=args.command)
 
 
 if __name__ == "__main__":

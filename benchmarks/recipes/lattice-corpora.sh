@@ -1,5 +1,5 @@
 # Where the PtrNetMD corpora are. Source this with $data and $corpus set.
-# docs/papers.md has the layout of the data folder. Word vectors are kept in $VECTORS, once they are made.
+# docs/papers.md has the layout of the data folder.
 set -euo pipefail
 recipes=$(dirname "${BASH_SOURCE[0]}")
 work=$(mktemp -d)
@@ -37,15 +37,7 @@ arabic)
 esac
 
 # Sets $vectors to the language's fasttext or syntactic vectors.
-make_vectors() {
-    vectors=${VECTORS:-runs/vectors}/$language.$1.vec
-    if [[ ! -f $vectors ]]; then
-        python "$recipes/text_without.py" "$data/text/$language"/* --language "$language" \
-            --treebanks "$data"/ud-2.5/*/"$language"_*.conllu >"$work/text"
-        python "$recipes/$1_vectors.py" "$work/new.vec" "$work/text" "${@:2}"
-        install -D -m 644 "$work/new.vec" "$vectors"
-    fi
-}
+make_vectors() { vectors=$("$recipes/vectors.sh" "$data" "$language" "$@"); }
 
 train_ptrnet() {
     local spmrl=()

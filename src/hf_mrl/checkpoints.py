@@ -25,8 +25,10 @@ _AUTO_CLASSES = ("AutoConfig", "AutoModel", "AutoProcessor")
 _CLASSES = {
     "cats": ("CatsConfig", "CatsForSegmentation", "CatsProcessor"),
     "ptrnet": ("PtrNetConfig", "PtrNetForLatticeDisambiguation", "PtrNetProcessor"),
+    "paper-cats": ("PaperCatsConfig", "PaperCats", "PaperCatsProcessor"),
     "token-tagger": ("TokenTaggerConfig", "TokenTagger", "TokenTaggerProcessor"),
 }
+MODEL_TYPES = tuple(_CLASSES)
 
 
 def read_json(folder: str | PathLike[str], name: str) -> dict[str, Any]:

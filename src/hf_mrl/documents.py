@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hf_mrl.entities import Entity
 
 # A blank line, which ends a paragraph. The match stops where that line does.
 PARAGRAPH_BREAK = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*(?>\r\n|\r|\n)|\u2029")
@@ -178,6 +181,12 @@ class Document:
         from hf_mrl.formats.terms import document_terms
 
         return document_terms(self)
+
+    def entities(self, key: str = "NER") -> "list[Entity]":
+        """The mentions that the words' BIO or BIOSE labels mark, under this key of `Word.labels`."""
+        from hf_mrl.entities import document_entities
+
+        return document_entities(self, key)
 
     def to_segments(self, marker: str = "+") -> str:
         """The text itself, with `marker` between the words of a token. `hf_mrl.desegment` inverts it."""

@@ -52,7 +52,7 @@ def load(
     source |= {"cache_dir": cache_dir, "local_files_only": local_files_only, "force_download": force_download}
     folder = Path(model_path(name, **source))
     config = checkpoints.read_json(folder, checkpoints.CONFIG)
-    if config.get("model_type") not in ("cats", "ptrnet", "token-tagger"):
+    if config.get("model_type") not in checkpoints.MODEL_TYPES:
         raise CheckpointError(f"{name}: this is a {config.get('model_type')} model, not one of hf_mrl's")
     info = model_info(folder)
     predictor: Any

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 from tokenizers import Tokenizer
 
 from hf_mrl import checkpoints
@@ -16,7 +15,7 @@ from hf_mrl.cats.marks import Marks
 from hf_mrl.edits import Edit, plan_words, splitting_edits
 from hf_mrl.inputs.characters import CharacterVocabulary
 from hf_mrl.inputs.hints import HINT_BUCKETS, Hints
-from hf_mrl.inputs.ragged import MISSING, Array, Arrays, lengths_of, positions
+from hf_mrl.inputs.ragged import Array, Arrays, padded, positions
 from hf_mrl.inputs.subwords import Subwords
 from hf_mrl.processing import MrlProcessor
 from hf_mrl.text.splitter import Splitter
@@ -87,10 +86,7 @@ class CatsProcessor(MrlProcessor):
             + ([space + 1] if closed else [])
             for words in texts
         ]
-        lengths = lengths_of(rows)
-        padded = np.full((len(rows), lengths.max()), MISSING, np.int64)
-        padded[np.arange(lengths.max()) < lengths[:, None]] = np.concatenate(rows)
-        return padded
+        return padded(rows)
 
     def layout_of_forms(self, token: str, forms: Sequence[str]) -> Layout:
         return self.layout(tuple(splitting_edits(token, forms)))

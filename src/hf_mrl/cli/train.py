@@ -2,18 +2,20 @@
 
 import argparse
 import json
+from collections.abc import Callable
 from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from hf_mrl.cli.options import positive_int
+from hf_mrl.cli.options import add_encoding_option, positive_int
 from hf_mrl.training.settings import RunSettings
 
 # name: (module of this package, summary)
 ARCHITECTURES = {
     "cats": ("train_cats", "train a model that analyses raw text"),
     "ptrnet": ("train_ptrnet", "train a model that chooses paths in lattices, and analyses raw text too"),
+    "paper-cats": ("train_paper_cats", "train one of the systems of the CATS paper's tables"),
     "tagger": ("train_tagger", "train a baseline that gives a token its words' tags, without splitting it"),
 }
 
@@ -34,6 +36,19 @@ def run(args: argparse.Namespace) -> None:
 def run_settings(args: argparse.Namespace) -> RunSettings:
     given = {each.name: getattr(args, each.name, None) for each in fields(RunSettings)}
     return RunSettings(**{name: value for name, value in given.items() if value is not None})
+
+
+def add_treebank_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--train", type=Path, nargs="+", required=True, metavar="FILE", help="CoNLL-U files")
+    add("--dev", type=Path, metavar="FILE", help="chooses the best checkpoint (default: a tenth of --train)")
+    add_run_options(parser)
+    add_encoding_option(parser)
+
+
+def add_config_option(add: Callable[..., object], config_class: str) -> None:
+    help_text = f"any field of {config_class}"
+    add("--config", type=config_setting, nargs="+", default=[], metavar="KEY=VALUE", help=help_text)
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:

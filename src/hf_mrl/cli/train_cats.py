@@ -3,16 +3,11 @@
 import argparse
 from pathlib import Path
 
-from hf_mrl.cli.options import add_encoding_option
-from hf_mrl.cli.train import add_run_options, config_setting, run_settings
+from hf_mrl.cli.train import add_config_option, add_treebank_options, run_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--train", type=Path, nargs="+", required=True, metavar="FILE", help="CoNLL-U files")
-    add("--dev", type=Path, metavar="FILE", help="chooses the best checkpoint (default: a tenth of --train)")
-    add_run_options(parser)
-    add_encoding_option(parser)
+    add_treebank_options(parser)
     add = parser.add_argument_group("the data").add_argument
     add("--labels", nargs="+", default=[], metavar="KEY", help="MISC keys to learn too, such as NER")
     add("--labelled", type=Path, nargs="+", default=[], metavar="FILE", help="model-labelled CoNLL-U")
@@ -25,14 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--encoder", metavar="MODEL", help="a pretrained transformer as the context: a Hub id or a folder")
     add("--freeze-encoder", action="store_true", help="do not fine-tune it")
     add("--analyser", nargs="+", default=[], metavar="SPEC", help="hspell, or CoNLL-UL lexicons, as features")
-    add(
-        "--config",
-        type=config_setting,
-        nargs="+",
-        default=[],
-        metavar="KEY=VALUE",
-        help="any field of CatsConfig",
-    )
+    add_config_option(add, "CatsConfig")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from hf_mrl.cli.options import add_encoding_option
-from hf_mrl.cli.train import add_run_options, config_setting, run_settings
+from hf_mrl.cli.train import add_config_option, add_run_options, run_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="fine-tune this PtrNetMD model: a name, a folder or a Hub id",
     )
     add("--pointer", choices=("open", "paper"), default="open", help="default: open, which is ours")
-    add("--vectors", type=Path, metavar="FILE", help="frozen word vectors, as fastText's .vec file")
+    add("--vectors", type=Path, metavar="FILE", help="frozen word vectors, as fastText's .vec or .bin file")
     add(
         "--analyser",
         nargs="+",
@@ -49,14 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="learn to use hspell or a lexicon on raw text",
     )
     add("--no-augment", action="store_true", help="train on the treebank's sentences as they are, only")
-    add(
-        "--config",
-        type=config_setting,
-        nargs="+",
-        default=[],
-        metavar="KEY=VALUE",
-        help="any field of PtrNetConfig",
-    )
+    add_config_option(add, "PtrNetConfig")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -3,21 +3,15 @@
 import argparse
 from pathlib import Path
 
-from hf_mrl.cli.options import add_encoding_option
-from hf_mrl.cli.train import add_run_options, config_setting, run_settings
+from hf_mrl.cli.train import add_config_option, add_treebank_options, run_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--train", type=Path, nargs="+", required=True, metavar="FILE", help="CoNLL-U files")
-    add("--dev", type=Path, metavar="FILE", help="chooses the best checkpoint (default: a tenth of --train)")
-    add_run_options(parser)
-    add_encoding_option(parser)
+    add_treebank_options(parser)
     add = parser.add_argument_group("the model").add_argument
     add("--decoder", choices=("multitag", "seqtag"), default="multitag", help="default: multitag")
-    add("--vectors", type=Path, metavar="FILE", help="fastText's .vec file")
-    help_text = "any field of TokenTaggerConfig"
-    add("--config", type=config_setting, nargs="+", default=[], metavar="KEY=VALUE", help=help_text)
+    add("--vectors", type=Path, metavar="FILE", help="fastText's .vec or .bin file")
+    add_config_option(add, "TokenTaggerConfig")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -43,6 +43,14 @@ def positions(lengths: Array) -> Arrays:
     return {"before": before, "after": (lengths - 1).repeat(lengths) - before}
 
 
+def padded(sequences: Sequence[Sequence[int]]) -> Array:
+    """One row a sequence, filled up with `MISSING`."""
+    lengths = lengths_of(sequences)
+    rows = np.full((len(sequences), lengths.max()), MISSING, np.int64)
+    rows[np.arange(lengths.max()) < lengths[:, None]] = flatten(sequences)
+    return rows
+
+
 def distinct(items: Sequence[Any]) -> tuple[list[Any], Array]:
     """The distinct items in order of appearance, and each item's index among them."""
     unique = list(dict.fromkeys(items))

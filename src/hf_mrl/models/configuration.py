@@ -26,7 +26,7 @@ _TRANSFORMERS_KEYS = frozenset(
         "use_cache",
     ]
 )
-_FRACTIONS = ("dropout", "label_smoothing")
+_FRACTIONS = ("dropout", "label_smoothing", "segmentation_weight")
 
 
 class MrlConfig(PreTrainedConfig):

@@ -101,8 +101,19 @@ class PretrainedContext(nn.Module):
         self.project = nn.Linear(self.transformer.config.hidden_size, size)
         self.dropout = Dropout(dropout)
 
+    def copy_weights(self, base: nn.Module) -> None:
+        weights = base.state_dict()
+        self.transformer.load_state_dict({name: weights[name] for name in self.transformer.state_dict()})
+
     def forward(self, piece_ids: Tensor, piece_owners: Tensor, tokens: int) -> Tensor:
         """(tokens, size)."""
+        return self.read(self.average(piece_ids, piece_owners, tokens))
+
+    def read(self, averages: Tensor) -> Tensor:
+        return self.project(self.dropout(averages.to(self.project.weight.dtype)))
+
+    def average(self, piece_ids: Tensor, piece_owners: Tensor, tokens: int) -> Tensor:
+        """(tokens, the transformer's size)."""
         self.transformer.train(self.training and not self.frozen)
         groups = list(_similar_lengths(piece_ids, piece_owners))
         with torch.set_grad_enabled(torch.is_grad_enabled() and not self.frozen), sdpa_kernel(_ATTENTIONS):
@@ -112,8 +123,7 @@ class PretrainedContext(nn.Module):
         rows = (torch.cat([owners.flatten() for _, owners in groups]) + 1).clamp(min=0)
         sums = pieces.new_zeros(tokens + 1, pieces.shape[1]).index_add(0, rows, pieces)
         counts = pieces.new_zeros(tokens + 1).index_add(0, rows, pieces.new_ones(len(rows)))
-        means = (sums / counts.clamp(min=1)[:, None])[1:]
-        return self.project(self.dropout(means.to(self.project.weight.dtype)))
+        return (sums / counts.clamp(min=1)[:, None])[1:]
 
 
 def _similar_lengths(ids: Tensor, owners: Tensor) -> Iterator[tuple[Tensor, Tensor]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 BOUND = 6.0
 
@@ -91,6 +92,10 @@ class Convolutions(nn.Module):
         for block, distance in zip(self.blocks, self.dilations, strict=True):
             states = block(states, neighbours[distance])
         return self.norm(states)
+
+
+def pack_rows(rows: Tensor, lengths: Tensor) -> PackedSequence:
+    return pack_padded_sequence(rows, lengths.cpu(), batch_first=True, enforce_sorted=False)
 
 
 def cross_entropy(scores: Tensor, targets: Tensor, *, smoothing: float = 0.0) -> Tensor:

@@ -9,6 +9,7 @@ from hf_mrl.cats.examples import CatsCollator, Example, Target, encode_examples
 from hf_mrl.cats.predictor import CatsPredictor
 from hf_mrl.cats.processor import CatsProcessor
 from hf_mrl.documents import Document, Sentence
+from hf_mrl.predictions import Predictions
 from hf_mrl.runtime.torch_backend import TorchBackend
 from hf_mrl.training.trainer import MrlTrainer
 
@@ -40,13 +41,21 @@ class CatsTrainer(MrlTrainer):
             self.processing_class, TorchBackend(self.model), decoder=self.model.config.decoder
         )
         texts = [[token.text for token in sentence.tokens] for sentence in gold]
-        entries = token_predictions(predictor.predict(texts))
-        return gold, [
-            Sentence(
-                each.id, each.start, each.end, place_tokens(tokens, [t.start for t in each.tokens], entries)
-            )
-            for each, tokens in zip(gold, texts, strict=True)
-        ]
+        return gold, placed_like(gold, predictor.predict(texts))
+
+
+def placed_like(gold: Sequence[Sentence], predictions: Predictions) -> list[Sentence]:
+    """The sentences of `gold`, with the predicted words in its tokens."""
+    entries = token_predictions(predictions)
+    return [
+        Sentence(
+            each.id,
+            each.start,
+            each.end,
+            place_tokens([t.text for t in each.tokens], [t.start for t in each.tokens], entries),
+        )
+        for each in gold
+    ]
 
 
 def as_sentences(dataset: Iterable[Any]) -> list[Sentence]:

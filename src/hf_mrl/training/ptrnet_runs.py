@@ -18,6 +18,7 @@ from hf_mrl.errors import HfMrlError
 from hf_mrl.finetuning.base_model import choose_splitter, load_base
 from hf_mrl.finetuning.ptrnet import adapt_ptrnet, inherited_tokens
 from hf_mrl.inputs.ragged import Array
+from hf_mrl.inputs.word_vectors import read_word_vectors
 from hf_mrl.models.ptrnet import PtrNetConfig, PtrNetForLatticeDisambiguation
 from hf_mrl.ptrnet import fitting
 from hf_mrl.ptrnet.candidates import LATTICE, NO_SOURCE, source_of
@@ -26,7 +27,6 @@ from hf_mrl.ptrnet.fitting import Reading
 from hf_mrl.ptrnet.gold import Coverage
 from hf_mrl.ptrnet.processor import PtrNetProcessor
 from hf_mrl.ptrnet.sentences import token_path
-from hf_mrl.ptrnet.word_vectors import read_word_vectors
 from hf_mrl.text.augmentation import Augmenter
 from hf_mrl.text.languages import guess_language
 from hf_mrl.text.normalizer import Normalizer

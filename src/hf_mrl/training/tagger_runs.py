@@ -13,9 +13,9 @@ from hf_mrl.baselines.predictor import unsplit_words
 from hf_mrl.baselines.processor import Example, TokenTaggerProcessor, tagged_tokens
 from hf_mrl.documents import Sentence
 from hf_mrl.inputs.ragged import lengths_of
+from hf_mrl.inputs.word_vectors import read_word_vectors
 from hf_mrl.models.baselines import TokenTagger, TokenTaggerConfig
 from hf_mrl.ptrnet.examples import string_rarities
-from hf_mrl.ptrnet.word_vectors import read_word_vectors
 from hf_mrl.text.languages import guess_language
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter

@@ -10,8 +10,9 @@ from transformers.utils import ModelOutput
 from hf_mrl.cats.predictor import CatsPredictor
 from hf_mrl.cats.processor import CatsProcessor
 from hf_mrl.models.base import MrlModel
+from hf_mrl.models.cats.attention_decoder import AttentionDecoder
 from hf_mrl.models.cats.configuration import CatsConfig
-from hf_mrl.models.cats.decoders import AttentionDecoder, EditDecoder
+from hf_mrl.models.cats.edit_decoder import EditDecoder
 from hf_mrl.models.encoders import CharacterEncoder, PretrainedContext
 from hf_mrl.models.heads import Lemmatizer, WordTagger
 from hf_mrl.models.layers import Convolutions, Dropout, cross_entropy
@@ -80,9 +81,7 @@ class CatsForSegmentation(MrlModel):
         base = AutoModel.from_pretrained(encoder)
         model = cls(CatsConfig(context="encoder", encoder_config=base.config.to_dict(), **options))
         assert model.pretrained is not None
-        weights = base.state_dict()
-        transformer = model.pretrained.transformer
-        transformer.load_state_dict({name: weights[name] for name in transformer.state_dict()})
+        model.pretrained.copy_weights(base)
         return model
 
     def predictor(self) -> CatsPredictor:
@@ -127,7 +126,7 @@ class CatsForSegmentation(MrlModel):
         states, vectors = self.encode(**tokens)
         context = self.contextualize(vectors, **sentences)
         if isinstance(self.decoder, AttentionDecoder):
-            loss = self.decoder.loss(context, splits["spellings"], gold["spellings"])
+            loss, _ = self.decoder.follow(context, splits["spellings"], gold["spellings"])
         else:
             loss = cross_entropy(self.split(states=states, context=context, **splits), gold["edits"])
         hidden, upos = self.tag(states=states, context=context, words=words)

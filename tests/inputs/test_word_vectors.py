@@ -1,9 +1,10 @@
 import pytest
+from gensim.models.fasttext import FastText, save_facebook_model
 from support.lattice_samples import save
 
 from hf_mrl.errors import FileError
-from hf_mrl.ptrnet import word_vectors
-from hf_mrl.ptrnet.word_vectors import read_word_vectors
+from hf_mrl.inputs import word_vectors
+from hf_mrl.inputs.word_vectors import read_word_vectors
 
 
 @pytest.mark.parametrize("header", ["", "3 2\n"])
@@ -21,9 +22,18 @@ def test_the_first_words_are_kept_and_later_ones_if_needed(tmp_path, monkeypatch
         ("he.vec", "של 1 2\nעל 3\n", "he.vec:2: expected a word and 2 numbers"),
         ("he.vec", "של 1 nan\n", "he.vec:1"),
         ("he.vec", "", "no vector"),
-        ("he.bin", "", r"give the \.vec file"),
+        ("he.bin", "", "not a whole fastText model"),
+        ("he.bin", "של 1 2\n" * 50, "not a whole fastText model"),
     ],
 )
 def test_a_bad_file_is_named(tmp_path, name, text, message):
     with pytest.raises(FileError, match=message):
         read_word_vectors(save(tmp_path, name, text), ())
+
+
+def test_the_binary_format_is_read(tmp_path):
+    model = FastText([["של", "על", "של"]], vector_size=4, min_count=1, bucket=10, workers=1)
+    save_facebook_model(model, str(tmp_path / "he.bin"))
+    words, vectors = read_word_vectors(tmp_path / "he.bin", ())
+    assert words == ["של", "על"]
+    assert vectors == pytest.approx(model.wv[words])

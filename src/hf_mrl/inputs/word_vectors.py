@@ -1,6 +1,8 @@
-"""Pretrained word vectors, in the text format that fastText and word2vec write."""
+"""Pretrained word vectors, in fastText's two formats. word2vec's text format is the same as its .vec."""
 
+import struct
 from collections.abc import Container
+from pathlib import Path
 
 import numpy as np
 
@@ -16,7 +18,7 @@ def read_word_vectors(path: PathLike, needed: Container[str]) -> tuple[list[str]
     """The words, and their vectors as (words, size). The line that gives the two counts is optional."""
     name = display_name(path)
     if ".bin" in name[-7:]:
-        raise FileError(name, None, "this is fastText's binary model; give the .vec file that comes with it")
+        return _read_binary(path, needed)
     vectors: dict[str, Array] = {}
     size = 0
     for number, line in read_lines(path):
@@ -32,6 +34,21 @@ def read_word_vectors(path: PathLike, needed: Container[str]) -> tuple[list[str]
     if not vectors:
         raise FileError(name, None, "there is no vector in it")
     return list(vectors), np.stack(list(vectors.values()))
+
+
+def _read_binary(path: PathLike, needed: Container[str]) -> tuple[list[str], Array]:
+    name = display_name(path)
+    try:
+        from gensim.models.fasttext import load_facebook_vectors
+    except ImportError:
+        raise FileError(name, None, "fastText's .bin needs gensim: pip install 'hf-mrl[fasttext]'") from None
+    try:
+        # An absolute path, as gensim would fetch a name that looks like a URL.
+        model = load_facebook_vectors(str(Path(path).resolve(strict=True)))
+    except (ValueError, AssertionError, NotImplementedError, struct.error, EOFError) as error:
+        raise FileError(name, None, f"this is not a whole fastText model: {error}") from None
+    words = [word for rank, word in enumerate(model.index_to_key) if rank < MOST_VECTORS or word in needed]
+    return words, model[words]
 
 
 def _parse(values: str) -> Array:

@@ -1,0 +1,67 @@
+"""Other projects' systems in the CATS paper's tables. The splitters take one text a sentence."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hf_mrl import Document, Sentence, Token, Word
+
+# The parser reads forms and UPOS, which are all that a pipeline gives it.
+_PARSER = "embedding_feats=0;embedding_lemma=0;embedding_xpostag=0;use_gold_tags=1"
+
+
+def word_pieces(sentences: Sequence[Sentence], encoder: str) -> Document:
+    """Each token split into the encoder's pieces."""
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(encoder)
+
+    def split(token: Token) -> Token:
+        pieces = [piece.removeprefix("##") for piece in tokenizer.tokenize(token.text)] or [token.text]
+        return Token(token.text, token.start, token.end, [Word("", piece) for piece in pieces])
+
+    return Document(None, "", [Sentence(None, 0, 0, list(map(split, each.tokens))) for each in sentences])
+
+
+def udpipe_split(model: Path, texts: Sequence[str]) -> str:
+    return _run_udpipe(model, "\n".join(texts), source="tokenizer=presegmented", parse=False)
+
+
+def udpipe_parse(model: Path, conllu: str) -> str:
+    return _run_udpipe(model, conllu, source="conllu", parse=True)
+
+
+def _run_udpipe(path: Path, text: str, *, source: str, parse: bool) -> str:
+    from ufal.udpipe import Model, Pipeline
+
+    model = Model.load(str(path.resolve(strict=True)))
+    parser = Pipeline.DEFAULT if parse else Pipeline.NONE
+    return Pipeline(model, source, Pipeline.NONE, parser, "conllu").process(text)
+
+
+def train_udpipe_parser(train: Path, model: Path, *, iterations: int) -> None:
+    from recipes.udpipe import read_sentences
+    from ufal.udpipe import Trainer
+
+    options = Trainer.NONE, Trainer.NONE, f"iterations={iterations};{_PARSER}"
+    model.write_bytes(Trainer.train("morphodita_parsito", list(read_sentences(train)), [], *options))
+
+
+def stanza_split(stem: Path, texts: Sequence[str]) -> str:
+    """`stem` is the models' path, without .tokenize.pt and .mwt.pt."""
+    import stanza
+
+    with TemporaryDirectory() as empty:
+        Path(empty, "resources.json").write_text(json.dumps({}))
+        analyze = stanza.Pipeline(
+            stem.name.partition("_")[0],
+            processors="tokenize,mwt",
+            dir=empty,
+            download_method=None,
+            allow_unknown_language=True,
+            tokenize_no_ssplit=True,
+            **{f"{step}_model_path": f"{stem}.{step}.pt" for step in ("tokenize", "mwt")},
+        )
+    document = analyze("\n\n".join(texts))
+    return f"{document:C}\n\n"

@@ -1,0 +1,1 @@
+"""The systems of the CATS paper, as it describes them and without our additions."""

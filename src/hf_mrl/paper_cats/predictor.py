@@ -1,0 +1,88 @@
+"""The prediction function of the CATS paper's systems."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+
+from hf_mrl.edits import word_spans
+from hf_mrl.errors import HfMrlError
+from hf_mrl.inputs.ragged import Array, lengths_of, ranges, starts_of
+from hf_mrl.inputs.windows import cut_windows, group_windows
+from hf_mrl.paper_cats.contexts import Contexts
+from hf_mrl.paper_cats.processor import UPOS
+from hf_mrl.paper_cats.vector_cache import Sentences
+from hf_mrl.predictions import Analysis, PredictedWord, Predictions
+
+# Each word's form and the id of its class.
+Words = list[tuple[str, int]]
+
+
+class PaperCatsPredictor:
+    """A token that is written as one word keeps its own spelling, unless `verbatim` is set."""
+
+    verbatim = False
+
+    def __init__(self, contexts: Contexts) -> None:
+        self.contexts, self.processor, self.backend = contexts, contexts.processor, contexts.backend
+
+    def predict(self, sentences: Sentences, *, n_best: int | None = None) -> Predictions:
+        if n_best:
+            raise HfMrlError("the paper's systems give no alternatives; a CATS or PtrNetMD model does")
+        if self.contexts.system.decoder is None:
+            return self.retag([[(token, [token]) for token in sentence] for sentence in sentences])
+        analyses, scores = [], []
+        for windows, rows in self._windows(sentences):
+            tokens = list(chain.from_iterable(windows))
+            symbols, totals, classes = self.backend.run(
+                "decode", spellings=self.processor.spell(tokens), **self.contexts(windows)
+            )
+            ids = iter(classes.tolist())
+            written = [list(zip(self.processor.read(row), ids, strict=False)) for row in symbols.tolist()]
+            analyses += [self._words(tokens[row], self._tidy(tokens[row], written[row])) for row in rows]
+            scores.append(totals[rows])
+        return Predictions(analyses, self._confidences(np.concatenate(scores)))
+
+    def retag(self, sentences: Sequence[Sequence[tuple[str, Sequence[str]]]]) -> Predictions:
+        if self.contexts.system.decoder is not None:
+            raise HfMrlError("of the paper's systems, only the classifier can tag given words")
+        forms = [[form for _, words in sentence for form in words] for sentence in sentences]
+        scores = np.concatenate(
+            [
+                self.backend.run("classify", **self.contexts(some))[0][rows]
+                for some, rows in self._windows(forms)
+            ]
+        )
+        labelled = zip(chain.from_iterable(forms), scores.argmax(axis=1).tolist(), strict=True)
+        tokens = list(chain.from_iterable(sentences))
+        analyses = [self._words(token, list(islice(labelled, len(words)))) for token, words in tokens]
+        totals = np.add.reduceat(scores.max(axis=1), starts_of(lengths_of(analyses)))
+        return Predictions(analyses, self._confidences(totals))
+
+    def _windows(self, sentences: Sentences) -> Iterator[tuple[Sentences, Array]]:
+        """Batches of windows, each with the rows of the tokens that it answers for."""
+        texts = list(chain.from_iterable(sentences))
+        for group in group_windows(cut_windows(list(map(len, sentences))), tokens=self.backend.batch_tokens):
+            _, sizes, skipped, kept = np.array(group).T
+            windows = [texts[each.start : each.start + each.size] for each in group]
+            yield windows, ranges(starts_of(sizes) + skipped, kept)
+
+    def _tidy(self, token: str, written: Words) -> Words:
+        words = [(form.strip(), id) for form, id in written if form.strip()]
+        if self.processor.can_write(token) and len(words) > (0 if self.verbatim else 1):
+            return words
+        return [(token, written[-1][1])]
+
+    def _words(self, token: str, words: Words) -> Analysis:
+        column, found = self.processor.column, []
+        for (form, id), (start, end) in zip(
+            words, word_spans(token, [each[0] for each in words]), strict=True
+        ):
+            label = self.processor.classes[id] if column else None
+            upos = label if column == UPOS else None
+            labels = {column: label} if column and label and not upos else None
+            found.append(PredictedWord(token[start:end], form, None, upos, None, start, end, None, labels))
+        return tuple(found)
+
+    def _confidences(self, log_probabilities: Array) -> list[float]:
+        return self.processor.calibration(log_probabilities.astype(float)).round(4).tolist()

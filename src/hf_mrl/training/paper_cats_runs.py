@@ -1,0 +1,153 @@
+"""Training the systems of the CATS paper, with its schedules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModel, AutoTokenizer, set_seed
+
+from hf_mrl.documents import Sentence, Token
+from hf_mrl.errors import FileError, HfMrlError
+from hf_mrl.inputs.subwords import Subwords
+from hf_mrl.inputs.windows import cut_windows
+from hf_mrl.inputs.word_vectors import read_word_vectors
+from hf_mrl.models.paper_cats.configuration import PaperCatsConfig
+from hf_mrl.models.paper_cats.modeling import PaperCats
+from hf_mrl.paper_cats.contexts import Contexts
+from hf_mrl.paper_cats.processor import UPOS, PaperCatsProcessor
+from hf_mrl.paper_cats.systems import SYSTEMS, System
+from hf_mrl.text.languages import guess_language
+from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.splitter import Splitter
+from hf_mrl.training.cats_runs import CatsData
+from hf_mrl.training.cats_trainer import placed_like
+from hf_mrl.training.runs import check_output, run_training, training_arguments
+from hf_mrl.training.settings import RunSettings
+from hf_mrl.training.trainer import MrlTrainer
+
+MBERT = "google-bert/bert-base-multilingual-cased"
+_BATCH_TOKENS = 128
+
+Example = list[Token]
+
+
+@dataclass(kw_only=True)
+class PaperCatsDesign:
+    """`label` is "upos" or a MISC key. `cache` is a file for a frozen encoder's vectors."""
+
+    system: str
+    label: str | None = None
+    vectors: Path | None = None
+    encoder: str | None = None
+    cache: Path | None = None
+    config: dict[str, Any] = field(default_factory=dict)
+
+    def check(self) -> System:
+        PaperCatsConfig.check_options(self.config)
+        system = SYSTEMS[self.system]
+        if system.has_vectors and self.vectors is None:
+            raise HfMrlError(f"the {self.system} system needs --vectors")
+        for option, applies in (
+            ("vectors", system.has_vectors),
+            ("encoder", system.has_encoder),
+            ("label", system.labels_words),
+            ("cache", system.context == "frozen encoder"),
+        ):
+            if getattr(self, option) and not applies:
+                raise HfMrlError(f"the {self.system} system takes no --{option}")
+        return system
+
+
+class PaperCatsTrainer(MrlTrainer):
+    """`eval_dataset` holds gold sentences. The classifier is given their words."""
+
+    def analyze_dev(self, dataset: Sequence[Sentence]) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
+        predictor = self.model.predictor()
+        if self.model.system.decoder:
+            found = predictor.predict([_texts(each.tokens) for each in dataset])
+        else:
+            found = predictor.retag(
+                [[(t.text, [w.form for w in t.words]) for t in s.tokens] for s in dataset]
+            )
+        return dataset, placed_like(dataset, found)
+
+
+@dataclass
+class _Collator:
+    contexts: Contexts
+
+    def __call__(self, examples: Sequence[Example]) -> dict[str, Any]:
+        processor, tokens = self.contexts.processor, list(chain.from_iterable(examples))
+        return {
+            "inputs": self.contexts(list(map(_texts, examples))),
+            "spellings": processor.spell(_texts(tokens)),
+            **processor.targets([token.words for token in tokens]),
+        }
+
+
+def train_paper_cats(data: CatsData, design: PaperCatsDesign, settings: RunSettings) -> dict[str, float]:
+    check_output(settings)
+    system = design.check()
+    train, dev = data.read_gold()
+    texts = [token.text for sentence in train for token in sentence.tokens]
+    splitter = Splitter.fit(train, Normalizer(settings.language or guess_language(texts, path=data.train[0])))
+    set_seed(settings.seed)
+    model = _build_model(train, splitter, design, set(texts))
+    if system.labels_words and not any(model.processor.classes):
+        raise FileError(data.train[0], None, f"no word has a label for {model.processor.column}")
+    examples = [example for sentence in train for example in _examples(sentence, system)]
+    batch_size = max(round(_BATCH_TOKENS * len(examples) / len(texts)), 1)
+    schedule = {"epochs": 30, "batch_size": batch_size} if system.decoder else {"epochs": 3, "batch_size": 8}
+    model.cache_vectors(design.cache)
+    collator = _Collator(model.predictor().contexts)
+    trainer = PaperCatsTrainer(
+        model,
+        training_arguments(settings, learning_rate=1e-3, **schedule),
+        train_dataset=examples,
+        eval_dataset=dev,
+        data_collator=collator,
+        processing_class=model.processor,
+        encoder_learning_rate=settings.encoder_learning_rate,
+        minutes=settings.minutes,
+    )
+    collator.contexts(list(map(_texts, examples)))  # Fills the cache in full batches, on the run's device.
+    return run_training(trainer, settings, treebank=data.train[0].name.partition(".")[0])
+
+
+def _texts(tokens: Sequence[Token]) -> list[str]:
+    return [token.text for token in tokens]
+
+
+def _examples(sentence: Sentence, system: System) -> list[Example]:
+    tokens = (
+        sentence.tokens if system.decoder else [Token(w.form, w.start, w.end, [w]) for w in sentence.words]
+    )
+    return [tokens[each.start : each.start + each.size] for each in cut_windows([len(tokens)])]
+
+
+def _build_model(
+    train: Sequence[Sentence], splitter: Splitter, design: PaperCatsDesign, texts: set[str]
+) -> PaperCats:
+    system = SYSTEMS[design.system]
+    column = (design.label or UPOS) if system.labels_words else None
+    options = design.config | {"system": design.system}
+    if system.has_encoder:
+        encoder = design.encoder or MBERT
+        subwords = Subwords(AutoTokenizer.from_pretrained(encoder).backend_tokenizer)
+        processor = PaperCatsProcessor.fit(train, splitter, column, subwords=subwords)
+        base = AutoModel.from_pretrained(encoder)
+        options["encoder_config"] = base.config.to_dict()
+        model = PaperCats(PaperCatsConfig(**options | processor.model_sizes()))
+        model.pretrained.copy_weights(base)
+    else:
+        words, matrix = read_word_vectors(design.vectors, texts) if design.vectors else ([], None)
+        processor = PaperCatsProcessor.fit(train, splitter, column, vector_words=words)
+        options |= {} if matrix is None else {"vector_size": matrix.shape[1]}
+        model = PaperCats(PaperCatsConfig(**options | processor.model_sizes()))
+        if matrix is not None:
+            model.get_parameter("context.vectors.weight").data[1:] = torch.from_numpy(matrix)
+    model.processor = processor
+    return model
