@@ -7,6 +7,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from hf_mrl.analysers.templates import Prefix, Rewrite, Template
+from hf_mrl.caches import BoundedCache
+from hf_mrl.inputs.ragged import distinct
 from hf_mrl.lattices.lattice import Path
 from hf_mrl.text.normalizer import Normalizer
 
@@ -23,6 +25,8 @@ _BODY_WEIGHT = 6.0
 _STEM_WEIGHT = 1.0
 # A guess is worth this much less for each better one with the same words and tags.
 _REPEAT_DISCOUNT = 0.35
+_LEAST_QUICK_SCORE = 0.01
+_CACHED_BLENDS = 8000
 
 Ranked = list[tuple[int, float]]
 
@@ -51,6 +55,8 @@ class Guesser:
     ) -> None:
         self._prefixes, self._templates, self._lower = prefixes, templates, normalizer.lower
         self._kinds = list(map(_kind, templates))
+        # Templates that write the same words and tags share a number, which is quick to hash.
+        self._spellings = distinct([(each.form, each.upos) for each in templates])[1].tolist()
         self._by_cue: dict[Hashable, list[int]] = defaultdict(list)
         self._by_body: dict[str, list[int]] = defaultdict(list)
         self._by_opening: dict[str, list[int]] = defaultdict(list)
@@ -70,21 +76,27 @@ class Guesser:
         # Rankings are made on first use, which keeps loading quick.
         self._rankings: dict[Hashable, tuple[float, Ranked]] = {}
         self._shares: dict[tuple[str, int], Ranked] = {}
+        self._blends: BoundedCache[Hashable, dict[int, float]] = BoundedCache(_CACHED_BLENDS)
         self._fits: dict[int, list[float]] = {}
 
     def guess(self, token: str, limit: int, *, quickly: bool = False) -> dict[Path, float]:
         """The likeliest analyses, best first, with shares that add up to at most 1.
 
-        `quickly` does not search for known lemmas, which takes half of the time.
+        `quickly` neither searches for known lemmas nor weighs the unlikeliest guesses.
         """
         lowered = self._lower(token)
         scored: list[tuple[float, int, int]] = []
+        least = _LEAST_QUICK_SCORE if quickly else 0.0
         for start in range(min(len(token), _LONGEST_PREFIX + 1)):
             if shares := self._prefix_shares(token[: start + 2], start):
                 body_scores = self._score_body(token[start:], lowered[start:], quickly).items()
                 for prefix, share in shares:
                     fits = self._fits.get(prefix) or self._fit(prefix)
-                    scored += [(share * score * fits[each], prefix, each) for each, score in body_scores]
+                    scored += [
+                        (total, prefix, each)
+                        for each, score in body_scores
+                        if (total := share * score * fits[each]) > least
+                    ]
         scored.sort(key=itemgetter(0), reverse=True)
         return self._spell(token, lowered, scored[: 4 * limit], limit)
 
@@ -118,23 +130,24 @@ class Guesser:
         return by_edges
 
     def _score_body(self, body: str, lowered: str, quickly: bool) -> dict[int, float]:
-        scores: dict[int, float] = {}
-        stems = () if quickly else self._stem_evidence(lowered)
-        for weight, ranked in chain(self._spelling_evidence(body, lowered), stems):
-            for index, share in ranked:
-                scores[index] = scores.get(index, 0.0) + weight * share
-        return scores
-
-    def _spelling_evidence(self, body: str, lowered: str) -> Iterator[tuple[float, Ranked]]:
-        for cues in _cues(body, lowered):
-            left = 0.5  # Witten-Bell: each cue takes its share and leaves the rest to the vaguer ones.
-            for cue in cues:
-                if cue in self._by_cue and left > _LEAST_WEIGHT:
-                    trust, ranked = self._rankings.get(cue) or self._rank_cue(cue)
-                    yield left * trust, ranked
-                    left *= 1 - trust
+        endings, frames = (self._blend(cues) for cues in _cues(body, lowered))
+        evidence = [(1.0, frames.items())]
         if seen := self._by_body.get(lowered):
-            yield _BODY_WEIGHT, [(index, 1 / len(seen)) for index in seen]
+            evidence.append((_BODY_WEIGHT / len(seen), dict.fromkeys(seen, 1.0).items()))
+        return _add(endings.copy(), chain(evidence, () if quickly else self._stem_evidence(lowered)))
+
+    def _blend(self, cues: Sequence[Hashable]) -> dict[int, float]:
+        """The templates' scores under a chain of cues. Many bodies share the part of it that is known."""
+        known = tuple(filter(self._by_cue.__contains__, cues))
+        return self._blends.get(known) or self._blends.add(known, _add({}, self._weigh(known)))
+
+    def _weigh(self, cues: Sequence[Hashable]) -> Iterator[tuple[float, Ranked]]:
+        left = 0.5  # Witten-Bell: each cue takes its share and leaves the rest to the vaguer ones.
+        for cue in cues:
+            if left > _LEAST_WEIGHT:
+                trust, ranked = self._rankings.get(cue) or self._rank_cue(cue)
+                yield left * trust, ranked
+                left *= 1 - trust
 
     def _stem_evidence(self, lowered: str) -> Iterator[tuple[float, Ranked]]:
         for start in range(max(1, len(lowered) - _LONGEST_DROPPED_ENDING), len(lowered) + 1):
@@ -147,7 +160,8 @@ class Guesser:
     def _rank_cue(self, cue: Hashable) -> tuple[float, Ranked]:
         indices = self._by_cue[cue]
         trust = len(indices) / (len(indices) + 4 * len(set(indices)))
-        ranking = self._rankings[cue] = (trust, _rank(indices, _TEMPLATES_A_CUE))
+        ranked = _rank(indices, _TEMPLATES_A_CUE) if len(indices) > 1 else [(indices[0], 1.0)]
+        ranking = self._rankings[cue] = (trust, ranked)
         return ranking
 
     def _prefix_shares(self, opening: str, length: int) -> Ranked:
@@ -185,19 +199,28 @@ class Guesser:
         repeats: dict[Hashable, float] = {}
         varied = []
         for score, prefix, index in scored:
-            template = self._templates[index]
-            key = (prefix, template.form, template.upos)
+            key = prefix, self._spellings[index]
             repeats[key] = discount = repeats.get(key, 1.0) * _REPEAT_DISCOUNT
-            varied.append((score * discount, score, self._prefixes[prefix], template))
-        total = sum(score for score, _, _ in scored) or 1.0
+            varied.append((score * discount, score, prefix, index))
+        total = sum(map(itemgetter(0), scored)) or 1.0
         guesses: dict[Path, float] = {}
-        for _, score, (letters, words), template in sorted(varied, key=itemgetter(0), reverse=True):
+        for _, score, prefix, index in sorted(varied, key=itemgetter(0), reverse=True):
+            (letters, words), template = self._prefixes[prefix], self._templates[index]
             if rest := template.apply(token[len(letters) :], lowered[len(letters) :]):
                 path = words + rest
                 guesses[path] = guesses.get(path, 0.0) + score / total
                 if len(guesses) == limit:
                     break
         return guesses
+
+
+def _add(
+    scores: dict[int, float], evidence: Iterable[tuple[float, Iterable[tuple[int, float]]]]
+) -> dict[int, float]:
+    for weight, shares in evidence:
+        for index, share in shares:
+            scores[index] = scores.get(index, 0.0) + weight * share
+    return scores
 
 
 def _cues(body: str, lowered: str) -> tuple[list[Hashable], list[Hashable]]:
@@ -221,4 +244,6 @@ def _kind(template: Template) -> Hashable:
 
 
 def _rank(indices: Sequence[int], limit: int, *, unseen: int = 0) -> Ranked:
-    return [(index, count / (len(indices) + unseen)) for index, count in Counter(indices).most_common(limit)]
+    return [
+        (index, count / (len(indices) + unseen)) for index, count in Counter(indices).most_common()[:limit]
+    ]

@@ -1,7 +1,7 @@
 """A token's analysis with its stem left out, so that it can be tried on other tokens."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -56,21 +56,21 @@ class Template(NamedTuple):
         return (Morpheme(form, lemma or None, self.upos, self.xpos, self.feats), *self.suffixes)
 
 
-def find_host(token: str, path: Path, clitics: Mapping[str, int]) -> tuple[int, int]:
+def find_host(token: str, forms: Sequence[str], clitics: Mapping[str, int]) -> tuple[int, int]:
     """The index of the word that the others lean on, and where its letters start in the token.
 
     `clitics` counts the split tokens that each form occurs in. The host is the word that occurs in fewest.
     """
-    if len(path) == 1:
+    if len(forms) == 1:
         return 0, 0
-    ranks = [(clitics.get(word.form, 0), -len(word.form)) for word in path]
+    ranks = [(clitics.get(form, 0), -len(form)) for form in forms]
     index = ranks.index(min(ranks))
-    if index == len(path) - 1 and token.endswith(path[-1].form):
-        return index, len(token) - len(path[-1].form)
+    if index == len(forms) - 1 and token.endswith(forms[-1]):
+        return index, len(token) - len(forms[-1])
     start = 0
-    for word in path[:index]:
-        if token.startswith(word.form, start, len(token) - 1):
-            start += len(word.form)
+    for form in forms[:index]:
+        if token.startswith(form, start, len(token) - 1):
+            start += len(form)
     return index, start
 
 

@@ -40,7 +40,7 @@ class TreebankAnalyser:
         templates: dict[Template, int] = {}
         entries = []
         for (token, path), count in counts.items():
-            host, start = find_host(token, path, clitics)
+            host, start = find_host(token, [word.form for word in path], clitics)
             template = make_template(token[start:], normalizer.lower(token[start:]), path[host:])
             prefix = prefixes.setdefault(Prefix(token[:start], path[:host]), len(prefixes))
             entries.append(Entry(token, prefix, templates.setdefault(template, len(templates)), count))
@@ -60,7 +60,7 @@ class TreebankAnalyser:
 
     def label(self, token: str, forms: Sequence[str]) -> list[Path]:
         """Analyses that have the given forms: the host is guessed, and other words get their commonest."""
-        host, _ = find_host(token, tuple(map(Morpheme, forms)), self.clitics)
+        host, _ = find_host(token, forms, self.clitics)
         words = [self._commonest_words.get(form) or self._label_word(form)[0] for form in forms]
         return [(*words[:host], word, *words[host + 1 :]) for word in self._label_word(forms[host])]
 
@@ -77,14 +77,16 @@ class TreebankAnalyser:
         counts: dict[Hashable, int] = {}
         for token, paths in self._seen.items():
             for path, count in paths.items():
-                for key in self.host_keys(path[find_host(token, path, self.clitics)[0]]):
+                host, _ = find_host(token, [word.form for word in path], self.clitics)
+                for key in self.host_keys(path[host]):
                     counts[key] = counts.get(key, 0) + count
         return counts
 
     def host_keys(self, host: Morpheme) -> tuple[str, Hashable, Hashable, tuple[str], Hashable]:
         """In lower case: form, (form, tag), (form, tag, features), (lemma,) and (lemma, tag, None)."""
-        form, lemma = self.normalizer.lower(host.form), self.normalizer.lower(host.lemma or "")
-        return form, (form, host.upos), (form, host.upos, host.feats), (lemma,), (lemma, host.upos, None)
+        form, lemma, upos, _, feats = host
+        form, lemma = self.normalizer.lower(form), self.normalizer.lower(lemma or "")
+        return form, (form, upos), (form, upos, feats), (lemma,), (lemma, upos, None)
 
     @cached_property
     def fields(self) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
+from operator import attrgetter
 from typing import Literal, NamedTuple, Self
 
 from hf_mrl.errors import FileError, HfMrlError
@@ -61,12 +62,14 @@ class LatticeToken:
 
     def paths(self, *, limit: int = MAX_PATHS) -> list[Path]:
         """The analyses, in the file's order. More than `limit` are refused before any is listed."""
-        if (count := self.count_paths()) > limit:
+        is_unsplit = self._is_unsplit()
+        onward = {self.source: len(self.edges)} if is_unsplit else self._paths_onward(self.sorted_edges())
+        if (count := onward.get(self.source, 0)) > limit:
             amount = f"{count:,}" if count < 10**12 else "more than a trillion"
             raise HfMrlError(f"the token {self.text!r} has {amount} paths, and the limit is {limit:,}")
-        if self._is_unsplit():
+        if is_unsplit:
             return [(edge.morpheme,) for edge in self.edges]
-        return self._walk(self.live_edges())
+        return self._walk([edge for edge in self.edges if onward.get(edge.target)])
 
     def live_edges(self) -> list[Edge]:
         """The edges that lie on a path."""
@@ -85,7 +88,7 @@ class LatticeToken:
     def sorted_edges(self) -> list[Edge]:
         """The edges in topological order. A cycle raises `graphlib.CycleError`."""
         if all(edge.source < edge.target for edge in self.edges):
-            return sorted(self.edges, key=lambda edge: edge.source)
+            return sorted(self.edges, key=attrgetter("source"))
         sorter: TopologicalSorter[int] = TopologicalSorter()
         for edge in self.edges:
             sorter.add(edge.target, edge.source)

@@ -8,6 +8,8 @@ from hf_mrl.lattices.lattice import Edge, LatticeToken, Morpheme
 
 CONLLUL_COLUMNS = 9
 SPMRL_COLUMNS = 8
+# Looking a node's number up is quicker than checking and converting it.
+_NODES = {str(number): number for number in range(1000)}
 
 Row = tuple[int, list[str]]
 
@@ -36,12 +38,11 @@ def parse_span(columns: list[str], file: str, line: int) -> LatticeToken:
 
 def parse_edge(columns: list[str], file: str, line: int) -> Edge:
     """The edge of FROM, TO, FORM, LEMMA, UPOS, XPOS and FEATS, then MISC and ANCHORS if both are there."""
-    source = parse_number(columns[0], "FROM", file, line)
-    target = parse_number(columns[1], "TO", file, line)
-    morpheme = _morpheme(*columns[2:7])
-    if len(columns) < CONLLUL_COLUMNS:
-        return Edge(source, target, morpheme)
-    return Edge(source, target, morpheme, _optional(columns[7]), _optional(columns[8]))
+    source, target = _NODES.get(columns[0]), _NODES.get(columns[1])
+    if source is None or target is None:
+        source = parse_number(columns[0], "FROM", file, line)
+        target = parse_number(columns[1], "TO", file, line)
+    return Edge(source, target, *_edge_labels(*columns[2 : 7 if len(columns) < CONLLUL_COLUMNS else 9]))
 
 
 def parse_number(column: str, name: str, file: str, line: int) -> int:
@@ -68,8 +69,11 @@ def check_graph(token: LatticeToken, file: str) -> None:
 
 # Most rows repeat an earlier analysis, and a bounded cache keeps memory flat.
 @lru_cache(maxsize=1 << 14)
-def _morpheme(form: str, lemma: str, upos: str, xpos: str, feats: str) -> Morpheme:
-    return Morpheme(form, _optional(lemma), _optional(upos), _optional(xpos), _optional(feats) or "")
+def _edge_labels(
+    form: str, lemma: str, upos: str, xpos: str, feats: str, misc: str = "", anchors: str = ""
+) -> tuple[Morpheme, str | None, str | None]:
+    morpheme = Morpheme(form, _optional(lemma), _optional(upos), _optional(xpos), _optional(feats) or "")
+    return morpheme, _optional(misc), _optional(anchors)
 
 
 def _optional(column: str) -> str | None:

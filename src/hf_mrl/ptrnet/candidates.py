@@ -1,5 +1,6 @@
 """The analyses that a model chooses among for one token: a lattice's, and the treebank analyser's."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from hf_mrl.analysers.treebank import TreebankAnalyser
@@ -36,10 +37,12 @@ class Query(NamedTuple):
 class Candidates(NamedTuple):
     """`paths` are in the treebank's scheme, and the first `given` of them translate the query's own.
 
-    The dicts say what speaks for a path: its share of the label map's counts, and of the guesser's.
+    `tags` has each path's forms and tags. The dicts say what speaks for a path: its share of the label map's
+    counts, and of the guesser's.
     """
 
     paths: list[Path]
+    tags: list[Hashable]
     given: int
     translated: dict[Path, float]
     guessed: dict[Path, float]
@@ -56,7 +59,8 @@ def closed_candidates(query: Query, analyser: TreebankAnalyser, label_map: Label
     paths = given or in_order(
         analyser.seen(query.token) or _learned(query.token, analyser)[0][:_GUESSES_IF_CLOSED]
     )
-    return Candidates(_with_forms(paths, query, analyser), len(given), {}, {})
+    paths = _with_forms(paths, query, analyser)
+    return Candidates(paths, list(map(forms_and_tags, paths)), len(given), {}, {})
 
 
 def open_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMap) -> Candidates:
@@ -64,14 +68,16 @@ def open_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMa
     translated: dict[Path, float] = {}
     usual = set()
     for path in query.paths:
-        variants = list(label_map.variants(path))
+        variants = label_map.variants(path)
         usual.add(variants[0][0])
         for variant, share in variants:
-            translated[variant] = max(share, translated.get(variant, 0.0))
+            if translated.setdefault(variant, share) < share:
+                translated[variant] = share
     given = _given(usual, query, label_map)
     learned, guessed = _learned(query.token, analyser, has_lattice=query.source == LATTICE and bool(given))
     paths = list(dict.fromkeys([*given, *in_order(translated.keys() - usual), *learned]))
-    return Candidates(_with_forms(paths, query, analyser), len(given), translated, guessed)
+    paths = _with_forms(paths, query, analyser)
+    return Candidates(paths, list(map(forms_and_tags, paths)), len(given), translated, guessed)
 
 
 def _learned(

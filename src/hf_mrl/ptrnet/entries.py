@@ -12,7 +12,6 @@ from hf_mrl.inputs.ragged import Array, distinct, lengths_of, owners_of, positio
 from hf_mrl.lattices import Path
 from hf_mrl.ptrnet.candidates import Query, closed_candidates, open_candidates
 from hf_mrl.ptrnet.label_map import LabelMap
-from hf_mrl.ptrnet.matching import forms_and_tags
 from hf_mrl.ptrnet.open_inputs import OpenEncoder
 from hf_mrl.ptrnet.paper_inputs import PaperEncoder
 
@@ -42,9 +41,7 @@ class EntryMaker:
         list_candidates = closed_candidates if isinstance(self.encoder, PaperEncoder) else open_candidates
         candidates = list_candidates(query, self.analyser, self.label_maps.get(query.source, _UNCHANGED))
         firsts: dict[Hashable, int] = {}
-        twins = [
-            firsts.setdefault(forms_and_tags(path), index) for index, path in enumerate(candidates.paths)
-        ]
+        twins = [firsts.setdefault(tags, index) for index, tags in enumerate(candidates.tags)]
         encoding = self.encoder.encode(query, candidates, self.analyser)
         return Entry(candidates.paths, candidates.given, array("i", twins).tobytes(), encoding)
 

@@ -1,7 +1,7 @@
 """How an analyser's labels and spellings translate into a treebank's."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -14,6 +14,7 @@ from hf_mrl.ptrnet.matching import feature_overlap
 SAME_FORM, SAME_LEMMA = "\tform", "\tlemma"
 # The cue that every word has, beside its features.
 ALWAYS = ""
+_NO_WORD = Morpheme("")
 
 Key = tuple[str | bool | None, ...]
 Targets = list[tuple[Morpheme, float]]
@@ -22,7 +23,7 @@ Targets = list[tuple[Morpheme, float]]
 def context_keys(path: Path, index: int) -> tuple[Key, ...]:
     """Keys for a word, most specific first. The first two name its form, and the rest only its labels."""
     word, goes_on = path[index], index + 1 < len(path)
-    before = path[index - 1] if index else Morpheme("")
+    before = path[index - 1] if index else _NO_WORD
     return (
         (before.form, word.form, word.upos, word.feats, goes_on),
         (word.form, word.upos, word.feats, goes_on),
@@ -55,14 +56,19 @@ class LabelMap:
     def translate(self, path: Path) -> Path:
         return tuple([_fill(self.targets(path, index)[0][0], word) for index, word in enumerate(path)])
 
-    def variants(self, path: Path) -> Iterator[tuple[Path, float]]:
+    def variants(self, path: Path) -> list[tuple[Path, float]]:
         """The translation, then those that give one word a less usual target, each with its share."""
-        targets = [self.targets(path, index) for index in range(len(path))]
-        best = tuple([_fill(each[0][0], word) for each, word in zip(targets, path, strict=True)])
-        yield best, min([each[0][1] for each in targets])
-        for index, each in enumerate(targets):
-            for target, share in each[1:]:
-                yield (*best[:index], _fill(target, path[index]), *best[index + 1 :]), share
+        best, least, unusual = [], 1.0, []
+        for index, word in enumerate(path):
+            targets = self.targets(path, index)
+            best.append(_fill(targets[0][0], word))
+            least = min(least, targets[0][1])
+            for target, share in targets[1:]:
+                unusual.append((index, _fill(target, word), share))
+        found = [(tuple(best), least)]
+        for index, word, share in unusual:
+            found.append(((*best[:index], word, *best[index + 1 :]), share))
+        return found
 
     def targets(self, path: Path, index: int) -> Targets:
         for key in context_keys(path, index):

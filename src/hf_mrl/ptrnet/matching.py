@@ -14,7 +14,7 @@ _PAPER_CRITERIA: tuple[Callable[[Morpheme], Hashable], ...] = (
 )
 
 
-def forms(path: Path) -> Hashable:
+def forms(path: Path) -> tuple[str, ...]:
     return tuple(map(_form, path))
 
 
@@ -24,7 +24,7 @@ def forms_and_tags(path: Path) -> Hashable:
 
 def in_order(paths: Iterable[Path]) -> list[Path]:
     """An order that depends on the paths alone, so that neither the file nor infusion shows in it."""
-    return sorted(paths, key=lambda path: [[value or "" for value in word] for word in path])
+    return sorted(paths, key=lambda path: [value or "" for word in path for value in word])
 
 
 @lru_cache(maxsize=8192)

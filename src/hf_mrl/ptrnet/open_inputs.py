@@ -1,6 +1,7 @@
 """What the open model sees of each candidate: its labels, its place in the token, and who vouches for it."""
 
-from array import array
+import struct
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -23,6 +24,7 @@ _IDS, EVIDENCE = 9, 22
 # Shares are scaled to counts, so that one logarithm suits all the evidence.
 _SHARE = 300.0
 _FLAG = 10.0
+_SCALES = np.array([*[_FLAG] * 8, *[1] * 4, _FLAG, *[1] * 5, _SHARE, _SHARE, 1, _FLAG], np.float32)
 # A string has a vector because the treebank has it, which must not give a held-out gold word away.
 _LEAST_STRING_COUNT = 2
 
@@ -44,61 +46,59 @@ class OpenEncoder:
         self._vector_ids = {word: index for index, word in enumerate(vector_words, 1)}
 
     def encode(self, query: Query, candidates: Candidates, analyser: TreebankAnalyser) -> OpenEncoding:
-        token = query.token
-        counts, string_ids, vector_ids = analyser.host_counts, self._string_ids, self._vector_ids
-        groups, group_at, outside = _read_outside(query, analyser)
-        seen = analyser.seen(token)
-        total = sum(seen.values())
-        given = candidates.paths[: candidates.given]
-        vouched = {*map(forms, given), *map(forms_and_tags, given)}
-        for path in given:
-            vouched.update(analyser.host_keys(path[find_host(token, path, analyser.clitics)[0]]))
-        seen_tags, guessed_tags = _by_tags(seen), _by_tags(candidates.guessed)
-        last = len(shorten(token)) - 1
+        token, given, seen = query.token, candidates.given, analyser.seen(query.token)
+        count, string_id, vector_id = analyser.host_counts.get, self._string_ids.get, self._vector_ids.get
+        host_place = _HostPlaces(token, analyser)
+        groups, group_at, outside = _read_outside(query, host_place, analyser)
+        splits = list(map(forms, candidates.paths))
+        places = list(map(host_place.__getitem__, splits))
+        keys = [
+            analyser.host_keys(path[place]) for path, (place, _) in zip(candidates.paths, places, strict=True)
+        ]
+        vouched = {*splits[:given], *candidates.tags[:given], *chain.from_iterable(keys[:given])}
+        total, seen_tags, guessed_tags = sum(seen.values()), _by_tags(seen), _by_tags(candidates.guessed)
         frames = []
         numbers: list[float] = []
+        described = zip(candidates.paths, candidates.tags, splits, places, keys, strict=True)
         # This loop runs for every candidate of every new token, so it is kept flat.
-        for index, path in enumerate(candidates.paths):
-            place, start = find_host(token, path, analyser.clitics)
-            host, tags = path[place], forms_and_tags(path)
-            form, form_tag, labelled, lemma, lemma_tag = analyser.host_keys(host)
-            form_count, lemma_count = counts.get(form, 0), counts.get(lemma, 0)
-            form_size, lemma_size, seen_count = len(form), len(lemma[0]), seen.get(path, 0)
-            frames.append(_frame(path[:place], host[2:], path[place + 1 :]))
+        for path, tags, split, (place, start), (form, form_tag, labelled, lemma, lemma_tag) in described:
+            host, [lemma_text] = path[place], lemma
+            form_count, lemma_count, seen_count = count(form, 0), count(lemma, 0), total and seen.get(path, 0)
             numbers += (
-                min(start, last),
-                min(start + max(form_size - 1, 0), last),
-                min(start + max(lemma_size - 1, 0), last),
+                start,
+                start + (len(form) or 1) - 1,
+                start + (len(lemma_text) or 1) - 1,
                 group_at.get(start, 0),
-                string_ids.get(form, 0) if form_count >= _LEAST_STRING_COUNT else 0,
-                string_ids.get(lemma[0], 0) if lemma_count >= _LEAST_STRING_COUNT else 0,
-                _lemma_shape(host.upos, lemma[0][-1:], form.startswith(lemma[0]), form == lemma[0]),
-                vector_ids.get(form.strip("_"), 0),
-                vector_ids.get(lemma[0], 0),
-                _FLAG * (index < candidates.given),
-                _FLAG * candidates.translated.get(path, 0.0),
-                _FLAG * (tags in vouched),
-                _FLAG * (forms(path) in vouched),
-                _FLAG * (form_tag in vouched),
-                _FLAG * (labelled in vouched),
-                _FLAG * (lemma_tag in vouched),
-                _FLAG * (lemma in outside),
-                candidates.given,
+                form_count >= _LEAST_STRING_COUNT and string_id(form, 0),
+                lemma_count >= _LEAST_STRING_COUNT and string_id(lemma_text, 0),
+                _lemma_shape(host.upos, lemma_text[-1:], form.startswith(lemma_text), form == lemma_text),
+                vector_id(form.strip("_"), 0),
+                vector_id(lemma_text, 0),
+                len(frames) < given,
+                candidates.translated.get(path, 0),
+                tags in vouched,
+                split in vouched,
+                form_tag in vouched,
+                labelled in vouched,
+                lemma_tag in vouched,
+                lemma in outside,
+                given,
                 total,
                 seen_count,
-                seen_tags.get(tags, 0),
-                _FLAG * seen_count / (total + 1),
+                total and seen_tags.get(tags, 0),
+                seen_count / (total + 1),
                 form_count,
-                counts.get(form_tag, 0),
-                counts.get(labelled, 0),
+                form_count and count(form_tag, 0),
+                form_count and count(labelled, 0),
                 lemma_count,
-                counts.get(lemma_tag, 0),
-                _SHARE * candidates.guessed.get(path, 0.0),
-                _SHARE * guessed_tags.get(tags, 0.0),
-                lemma_size,
-                _FLAG * (host.lemma is not None and host.lemma[:1].isupper()),
+                lemma_count and count(lemma_tag, 0),
+                candidates.guessed.get(path, 0),
+                guessed_tags.get(tags, 0),
+                len(lemma_text),
+                (host.lemma or "")[:1].isupper(),
             )
-        return OpenEncoding(shorten(token), frames, groups, array("f", numbers).tobytes())
+            frames.append(_frame(path[:place], host[2:], path[place + 1 :]))
+        return OpenEncoding(shorten(token), frames, groups, struct.pack(f"{len(numbers)}f", *numbers))
 
     def pack(self, encodings: Sequence[OpenEncoding]) -> dict[str, Arrays]:
         """The inputs of `OpenPointer` for these entries, whose candidates lie end to end."""
@@ -109,6 +109,7 @@ class OpenEncoder:
         groups, group_of = distinct([group for each in encodings for group in each.groups])
         rows = np.frombuffer(b"".join([each.rows for each in encodings]), np.float32).reshape(len(owners), -1)
         ids = rows[:, :_IDS].astype(np.int64)
+        sizes, token_of = lengths_of(tokens), types[owners, None]
         return {
             "tokens": self._vocabulary.encode(tokens),
             "frames": pack_bags(frames),
@@ -117,27 +118,39 @@ class OpenEncoder:
             "candidates": {
                 "owners": owners,
                 "frames": frame_of,
-                "places": ids[:, :3] + starts_of(lengths_of(tokens))[types][owners, None],
+                "places": np.minimum(ids[:, :3], sizes[token_of] - 1) + starts_of(sizes)[token_of],
                 "groups": group_of[ids[:, 3] + starts_of(group_counts)[owners]],
                 "strings": ids[:, 4:6],
                 "shapes": ids[:, 6],
                 "vectors": ids[:, 7:9],
-                "evidence": np.log1p(rows[:, _IDS:]) / 2,
+                "evidence": np.log1p(rows[:, _IDS:] * _SCALES) / 2,
             },
         }
 
 
+class _HostPlaces(dict[tuple[str, ...], tuple[int, int]]):
+    """`find_host` for the forms of a token's paths, of which many paths share the same."""
+
+    def __init__(self, token: str, analyser: TreebankAnalyser) -> None:
+        self._token, self._clitics = token, analyser.clitics
+
+    def __missing__(self, split: tuple[str, ...]) -> tuple[int, int]:
+        found = self[split] = find_host(self._token, split, self._clitics)
+        return found
+
+
 def _read_outside(
-    query: Query, analyser: TreebankAnalyser
+    query: Query, host_place: _HostPlaces, analyser: TreebankAnalyser
 ) -> tuple[list[bytes], dict[int, int], set[Hashable]]:
     """The groups, the group of each start, and the lemmas: all in the analyser's own labels."""
-    labels: dict[int, set[int]] = {}
-    lemmas: set[Hashable] = set()
+    labels: dict[int, set[int]] = defaultdict(set)
+    written = set()
     for path in query.paths:
-        place, start = find_host(query.token, path, analyser.clitics)
-        host, others = path[place], tuple([word.upos for word in path])
-        labels.setdefault(start, set()).update(_outside_labels(query.source, host.upos, host.feats, others))
-        lemmas.add((analyser.normalizer.lower(host.lemma or ""),))
+        split, path_lemmas, tags, _, feats = zip(*path, strict=True)
+        place, start = host_place[split]
+        labels[start].update(_outside_labels(query.source, tags[place], feats[place], tags))
+        written.add(path_lemmas[place])
+    lemmas: set[Hashable] = {(analyser.normalizer.lower(lemma or ""),) for lemma in written}
     starts = sorted(labels)
     groups = [make_bag([bucket(f"{query.source} {bool(starts)}")]), *(make_bag(labels[at]) for at in starts)]
     return groups, {start: index for index, start in enumerate(starts, 1)}, lemmas

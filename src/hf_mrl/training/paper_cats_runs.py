@@ -133,7 +133,7 @@ def _build_model(
 ) -> PaperCats:
     system = SYSTEMS[design.system]
     column = (design.label or UPOS) if system.labels_words else None
-    options = design.config | {"system": design.system}
+    options: dict[str, Any] = design.config | {"system": design.system}
     if system.has_encoder:
         encoder = design.encoder or MBERT
         subwords = Subwords(AutoTokenizer.from_pretrained(encoder).backend_tokenizer)

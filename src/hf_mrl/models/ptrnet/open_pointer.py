@@ -1,5 +1,7 @@
 """Our pointer: every token points at once, sees what its neighbours chose, and points again."""
 
+from itertools import accumulate
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -53,13 +55,17 @@ class CandidateEncoder(nn.Module):
         owners, count = candidates["owners"], len(vectors)
         group_vectors = self.dropout(self._sum_bags(**groups))
         outside = sum_by(group_vectors.index_select(0, entries["groups"]), entries["group_owners"], count)
-        framed = self.read_frame(self.dropout(self._sum_bags(**frames))).index_select(0, candidates["frames"])
-        hidden, direct = framed.chunk(2, dim=1)
-        hidden = hidden + self._read_own(candidates) + self._read_places(states, candidates["places"])
-        hidden = hidden + self.read_group(group_vectors).index_select(0, candidates["groups"])
-        hidden = hidden + self.read_token(self.dropout(torch.cat([vectors, outside], 1))).index_select(
-            0, owners
+        framed, direct = self.read_frame(self.dropout(self._sum_bags(**frames))).chunk(2, dim=1)
+        # The characters where the host starts, where it ends, and where its lemma would end.
+        placed = self.read_places(self.dropout(states)).reshape(_PLACES * len(states), -1)
+        places = candidates["places"] * _PLACES + torch.arange(_PLACES, device=states.device)
+        hidden = self._read_own(candidates) + _sum_rows(
+            (placed, places),
+            (framed, candidates["frames"]),
+            (self.read_group(group_vectors), candidates["groups"]),
+            (self.read_token(self.dropout(torch.cat([vectors, outside], 1))), owners),
         )
+        direct = direct.index_select(0, candidates["frames"])
         keyed = self.key(self.dropout(hidden.relu()))
         keys, priors = keyed[:, 1:] + direct, log_softmax_by(keyed[:, 0] * 4, owners, count)
         expected = sum_by(keys * priors.exp()[:, None].to(keys.dtype), owners, count)
@@ -78,11 +84,13 @@ class CandidateEncoder(nn.Module):
         parts = [spelt, pretrained, self.labels(candidates["shapes"]), candidates["evidence"]]
         return self.read_own(torch.cat(parts, 1))
 
-    def _read_places(self, states: Tensor, places: Tensor) -> Tensor:
-        """The characters where the host starts, where it ends, and where its lemma would end."""
-        projected = self.read_places(self.dropout(states)).reshape(_PLACES * len(states), -1)
-        first, second, third = (projected.index_select(0, places[:, n] * _PLACES + n) for n in range(_PLACES))
-        return first + second + third
+
+def _sum_rows(*picks: tuple[Tensor, Tensor]) -> Tensor:
+    """For each candidate, the sum of its rows of these tables, without a copy of each row on the way."""
+    tables = [table for table, _ in picks]
+    starts = accumulate(map(len, tables), initial=0)
+    rows = [each.reshape(len(each), -1) + start for (_, each), start in zip(picks, starts, strict=False)]
+    return functional.embedding_bag(torch.cat(rows, 1), torch.cat(tables).float(), mode="sum")
 
 
 class OpenPointer(nn.Module):
