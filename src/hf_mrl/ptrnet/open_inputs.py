@@ -57,7 +57,7 @@ class OpenEncoder:
         ]
         vouched = {*splits[:given], *candidates.tags[:given], *chain.from_iterable(keys[:given])}
         total, seen_tags, guessed_tags = sum(seen.values()), _by_tags(seen), _by_tags(candidates.guessed)
-        frames = []
+        frames: list[bytes] = []
         numbers: list[float] = []
         described = zip(candidates.paths, candidates.tags, splits, places, keys, strict=True)
         # This loop runs for every candidate of every new token, so it is kept flat.
