@@ -1,6 +1,6 @@
-"""Fine-tune a CATS model on a CoNLL-U treebank, with the standard training arguments.
+r"""Fine-tune a CATS model on a CoNLL-U treebank, with the standard training arguments.
 
-python examples/finetune_cats.py --model_name_or_path cats-hebrew --train_file train.conllu
+python examples/finetune_cats.py --model_name_or_path cats-hebrew --train_file train.conllu \
     --validation_file dev.conllu --output_dir my-model [--push_to_hub --hub_model_id ORG/NAME]
 """
 

@@ -1,7 +1,7 @@
-"""Fine-tune a PtrNetMD model on a treebank and its lattices, with the standard training arguments.
+r"""Fine-tune a PtrNetMD model on a treebank and its lattices, with the standard training arguments.
 
-python examples/finetune_ptrnet.py --model_name_or_path ptrnet-hebrew --output_dir my-model
-    --train_file train.conllu --train_lattices train.conllul
+python examples/finetune_ptrnet.py --model_name_or_path ptrnet-hebrew --output_dir my-model \
+    --train_file train.conllu --train_lattices train.conllul \
     --validation_file dev.conllu --validation_lattices dev.conllul
 """
 

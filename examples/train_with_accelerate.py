@@ -1,6 +1,6 @@
-"""Train a CATS model in a plain Accelerate loop, from scratch or from another model.
+r"""Train a CATS model in a plain Accelerate loop, from scratch or from another model.
 
-    python examples/train_with_accelerate.py --train_file train.conllu --validation_file dev.conllu
+    python examples/train_with_accelerate.py --train_file train.conllu --validation_file dev.conllu \
         --output_dir my-model [--model_name_or_path cats-hebrew]
 
 `accelerate launch` and `torchrun` start it too. Unlike the Trainer, it leaves the confidences uncalibrated.
