@@ -6,7 +6,7 @@ The options go to the training command. SYSTEM is
 
     zeros, fasttext, rnn, bert, bert-decode, j-cats, js-cats    as `hf-mrl train paper-cats` has them
     edit                        our edit decoder and word heads: `hf-mrl train cats`
-    edit-bert                   the same, on a fine-tuned multilingual BERT
+    shipped                     the same as it is shipped, which is not trained here
     bert-tokens                 multilingual BERT's word pieces
     udpipe, stanza              the models in the folder `peers` beside DATA
     pipeline                    the word classifier, on the splits of the oracle, udpipe, stanza and bert
@@ -151,9 +151,11 @@ def run_paper_system(run: Run) -> None:
 
 
 def run_ours(run: Run) -> None:
-    options = ["--labels", NER] if run.labels else []
-    options += ["--encoder", MBERT] if run.system == "edit-bert" else []
-    run_trained(run, run.train("cats", *options).analyzer)
+    run_trained(run, run.train("cats", *(["--labels", NER] if run.labels else [])).analyzer)
+
+
+def run_shipped(run: Run) -> None:
+    run_trained(run, hf_mrl.load(f"cats-{run.corpus}"))
 
 
 def run_word_pieces(run: Run) -> None:
@@ -202,7 +204,7 @@ def run_parser(run: Run) -> None:
 
 RUNNERS = {name: run_paper_system for name, system in SYSTEMS.items() if system.decoder} | {
     "edit": run_ours,
-    "edit-bert": run_ours,
+    "shipped": run_shipped,
     "bert-tokens": run_word_pieces,
     "udpipe": run_peer,
     "stanza": run_peer,

@@ -1,7 +1,8 @@
 """Rewrite the tables of docs/papers.md from the records in results/papers. `--check` only compares.
 
 paper_tables.toml lays out each table. A cell's setting is its table's, overridden by its row's and then its
-column's: it shows the `metric` of the scores named "`split` `input`" in the record `corpus`.`system`.json.
+column's: it shows the `metric` of the scores named "`split` `input`" in the record `corpus`.`system`.json,
+or that as a percentage of the figure named by `share_of`.
 In the page, a table stands between <!-- table NAME --> and <!-- end -->. The name `commands` lists them all.
 """
 
@@ -27,17 +28,22 @@ def markdown(headings: list[str], rows: Iterable[list[str]]) -> str:
 
 def figure(setting: Mapping[str, Any], records: Records) -> str:
     record = records.get("{corpus}.{system}".format_map(setting), {})
-    scores = record.get("{split} {input}".format_map(setting))
-    return f"{scores[setting['metric']]:.2f}" if scores else ""
+    scores = record.get("{split} {input}".format_map(setting), {})
+    value = scores.get(setting["metric"])
+    if value is None:
+        return ""
+    if total := setting.get("share_of"):
+        return f"{100 * value / scores[total]:.1f}%"
+    return f"{value:.2f}" if isinstance(value, float) else str(value)
 
 
 def reason(setting: Mapping[str, Any], reasons: Mapping[str, str]) -> str:
     """Why a published cell has no figure of ours. A cell without a reason is an error."""
-    record = "{corpus}.{system}".format_map(setting)
-    for key in (record, setting["system"], setting["corpus"]):
+    keys = [key.format_map(setting) for key in ("{corpus}.{input}", "{corpus}.{system}", "{system}", "{corpus}")]
+    for key in keys:
         if key in reasons:
             return reasons[key]
-    sys.exit(f"{record} has neither a result nor a reason")
+    sys.exit(f"{keys[1]} has neither a result nor a reason")
 
 
 def render(table: Mapping[str, Any], records: Records, reasons: Mapping[str, str]) -> str:
