@@ -20,7 +20,7 @@ import argparse
 import os
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -142,7 +142,9 @@ def run_paper_system(run: Run) -> None:
         options += ["--encoder", MBERT, "--cache", str(run.cache)]
     if system.labels_words and run.labels:
         options += ["--label", NER]
-    model = run.train("paper-cats", *options)
+    # NEMO's sentences and splits are the Hebrew treebank's, so one segmenter serves both.
+    is_shared = run.labels and not system.labels_words
+    model = (replace(run, corpus="hebrew") if is_shared else run).train("paper-cats", *options)
     model.cache_vectors(run.cache)
     run_trained(run, model.analyzer)
     model.analyzer.predictor.verbatim = True

@@ -1,5 +1,6 @@
 """Training the systems of the CATS paper, with its schedules."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -139,9 +140,13 @@ def _build_model(
         subwords = Subwords(AutoTokenizer.from_pretrained(encoder).backend_tokenizer)
         processor = PaperCatsProcessor.fit(train, splitter, column, subwords=subwords)
         base = AutoModel.from_pretrained(encoder)
+        layers = min(options.get("encoder_layers") or math.inf, base.config.num_hidden_layers)
+        base.config.num_hidden_layers = layers
         options["encoder_config"] = base.config.to_dict()
         model = PaperCats(PaperCatsConfig(**options | processor.model_sizes()))
         model.pretrained.copy_weights(base)
+        # Half of mBERT is the vectors of pieces, most of which a treebank never uses.
+        model.pretrained.transformer.get_input_embeddings().requires_grad_(False)
     else:
         words, matrix = read_word_vectors(design.vectors, texts) if design.vectors else ([], None)
         processor = PaperCatsProcessor.fit(train, splitter, column, vector_words=words)

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from support.toy_hebrew import gold_sentences, toy_corpus
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
@@ -82,6 +84,17 @@ def test_a_second_run_reads_every_vector_from_the_cache(corpus, tmp_path, monkey
     model = AutoModel.from_pretrained(tmp_path / "second")
     model.cache_vectors(tmp_path / "vectors.sqlite")
     assert model.predictor().contexts(TOKENS)["averages"] == pytest.approx(fresh, abs=0.02)
+
+
+def test_only_the_first_layers_of_an_encoder_can_be_kept(corpus, tmp_path):
+    shutil.copytree(corpus / "bert", tmp_path / "deep")
+    deep = BertModel(BertConfig.from_pretrained(corpus / "bert", num_hidden_layers=3))
+    deep.save_pretrained(tmp_path / "deep")
+    options = ["--encoder", tmp_path / "deep", "--epochs", 1, "--config", "encoder_layers=2"]
+    assert train(corpus, tmp_path / "model", "bert", *options) == 0
+    layers = AutoModel.from_pretrained(tmp_path / "model").pretrained.transformer.encoder.layer
+    assert len(layers) == 2
+    assert layers[1].output.dense.weight.half().equal(deep.encoder.layer[1].output.dense.weight.half())
 
 
 def test_an_untrained_decoder_loses_no_text(corpus, tmp_path):

@@ -11,6 +11,7 @@ class PaperCatsConfig(MrlConfig):
     Args:
         system: the row of the paper's tables, one of `SYSTEMS`.
         encoder_config: the pretrained encoder's configuration, so that a checkpoint needs no base model.
+        encoder_layers: if not 0, only so many of the encoder's first layers are kept, which is quicker.
         decoder_size: that of each direction of the characters' BiLSTM. The writing LSTM has twice as much.
         context_size: a token's vector is projected to this size before it joins each character.
         segmentation_weight: the paper's λ, the share of a joint system's loss that is segmentation's.
@@ -22,6 +23,7 @@ class PaperCatsConfig(MrlConfig):
 
     system: str = "zeros"
     encoder_config: dict[str, Any] | None = None
+    encoder_layers: int = 0
     vector_size: int = 1
     decoder_size: int = 128
     context_size: int = 256
