@@ -24,6 +24,7 @@ _IDS, EVIDENCE = 9, 22
 # Shares are scaled to counts, so that one logarithm suits all the evidence.
 _SHARE = 300.0
 _FLAG = 10.0
+# One factor for each piece of evidence, in the order of a row.
 _SCALES = np.array([*[_FLAG] * 8, *[1] * 4, _FLAG, *[1] * 5, _SHARE, _SHARE, 1, _FLAG], np.float32)
 # A string has a vector because the treebank has it, which must not give a held-out gold word away.
 _LEAST_STRING_COUNT = 2
