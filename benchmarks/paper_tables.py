@@ -39,7 +39,9 @@ def figure(setting: Mapping[str, Any], records: Records) -> str:
 
 def reason(setting: Mapping[str, Any], reasons: Mapping[str, str]) -> str:
     """Why a published cell has no figure of ours. A cell without a reason is an error."""
-    keys = [key.format_map(setting) for key in ("{corpus}.{input}", "{corpus}.{system}", "{system}", "{corpus}")]
+    keys = [
+        key.format_map(setting) for key in ("{corpus}.{input}", "{corpus}.{system}", "{system}", "{corpus}")
+    ]
     for key in keys:
         if key in reasons:
             return reasons[key]
