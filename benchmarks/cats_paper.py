@@ -28,13 +28,13 @@ import outside_systems
 from record_scores import keep, percentages
 
 import hf_mrl
-from hf_mrl import Document, Sentence
+from hf_mrl import Document
 from hf_mrl.cli import main as hf_mrl_main
-from hf_mrl.paper_cats.systems import SYSTEMS
+from hf_mrl.paper_cats.systems import MBERT, SYSTEMS
 from hf_mrl.scoring import labelled_entity_score, mset_score, segmentation_errors, segmentation_score
+from hf_mrl.scoring.pairing import sentences_of
 
 HERE = Path(__file__).parent
-MBERT = os.environ.get("MBERT", "google-bert/bert-base-multilingual-cased")
 SPLITS = os.environ.get("SPLITS", "dev test").split()
 TREEBANKS = {"hebrew": "he_htb", "arabic": "ar_padt", "turkish": "tr_imst", "nemo": "he_htb"}
 PIPELINE_SPLITTERS = ("oracle", "udpipe", "stanza", "bert")
@@ -117,10 +117,6 @@ def nemo_conllu(folder: Path, split: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def sentences_of(documents: list[Document]) -> list[Sentence]:
-    return [sentence for document in documents for sentence in document.sentences]
-
-
 def segment(run: Run, analyzer: hf_mrl.Analyzer, split: str) -> list[Document]:
     gold = sentences_of(run.read(run.gold(split)))
     return [analyzer.tokens([[token.text for token in sentence.tokens] for sentence in gold])]
@@ -139,7 +135,7 @@ def run_paper_system(run: Run) -> None:
         make = [HERE / "recipes/vectors.sh", run.data, run.treebank[:2], "fasttext"]
         options += ["--vectors", subprocess.check_output(make, text=True).strip()]
     if system.has_encoder:
-        options += ["--encoder", MBERT, "--cache", str(run.cache)]
+        options += ["--cache", str(run.cache)]
     if system.labels_words and run.labels:
         options += ["--label", NER]
     # NEMO's sentences and splits are the Hebrew treebank's, so one segmenter serves both.
@@ -180,7 +176,7 @@ def run_peer(run: Run) -> None:
 
 
 def run_pipeline(run: Run) -> None:
-    options = ["--system", "classifier", "--encoder", MBERT, *(["--label", NER] if run.labels else [])]
+    options = ["--system", "classifier", *(["--label", NER] if run.labels else [])]
     analyzer = run.train("paper-cats", *options).analyzer
     for split in SPLITS:
         for splitter in PIPELINE_SPLITTERS:

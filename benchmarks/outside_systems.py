@@ -1,7 +1,7 @@
 """Other projects' systems in the CATS paper's tables. The splitters take one text a sentence."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +11,7 @@ from hf_mrl import Document, Sentence, Token, Word
 _PARSER = "embedding_feats=0;embedding_lemma=0;embedding_xpostag=0;use_gold_tags=1"
 
 
-def word_pieces(sentences: Sequence[Sentence], encoder: str) -> Document:
+def word_pieces(sentences: Iterable[Sentence], encoder: str) -> Document:
     """Each token split into the encoder's pieces."""
     from transformers import AutoTokenizer
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 from hf_mrl import checkpoints
 from hf_mrl.calibration import Calibration
 from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.inputs.ragged import Array
 from hf_mrl.locating import hub_options, model_path
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
@@ -48,6 +49,10 @@ class MrlProcessor(ABC):
     @abstractmethod
     def model_sizes(self) -> dict[str, Any]:
         """The arguments of the model's configuration that follow from the vocabularies."""
+
+    def confidences(self, log_probabilities: Array) -> list[float]:
+        """Tokens' scores, as a document has them."""
+        return self.calibration(log_probabilities.astype(float)).round(4).tolist()
 
     def settings(self) -> dict[str, Any]:
         return {

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from itertools import chain, takewhile
 
-import numpy as np
-
 from hf_mrl.baselines.processor import END, MultiTag, TokenTaggerProcessor
 from hf_mrl.errors import HfMrlError
 from hf_mrl.inputs.nesting import unnest
-from hf_mrl.inputs.ragged import ranges, starts_of
-from hf_mrl.inputs.windows import cut_windows, group_windows
+from hf_mrl.inputs.ragged import lengths_of
+from hf_mrl.inputs.windows import window_batches
 from hf_mrl.predictions import Analysis, PredictedWord, Predictions
 from hf_mrl.runtime.backend import Backend
 
@@ -25,15 +23,13 @@ class TokenTaggerPredictor:
     def predict(self, sentences: Sequence[Sequence[str]], *, n_best: int | None = None) -> Predictions:
         if n_best:
             raise HfMrlError("a token tagger gives no alternatives; a CATS or PtrNetMD model does")
-        texts = list(chain.from_iterable(sentences))
         analyses, scores = [], []
-        for group in group_windows(cut_windows(list(map(len, sentences))), tokens=self.backend.batch_tokens):
-            starts, sizes, skipped, kept = np.array(group).T
-            read = [texts[place] for place in ranges(starts, sizes).tolist()]
-            labels, log_probabilities = self.backend.run("tag", **unnest(self.processor.encode(read, sizes)))
-            rows = ranges(starts_of(sizes) + skipped, kept).tolist()
+        for windows, rows in window_batches(sentences, tokens=self.backend.batch_tokens):
+            read = list(chain.from_iterable(windows))
+            inputs = self.processor.encode(read, lengths_of(windows))
+            labels, log_probabilities = self.backend.run("tag", **unnest(inputs))
             analyses += [unsplit_words(read[row], self._multitag(labels[row].tolist())) for row in rows]
-            scores += self.processor.calibration(log_probabilities[rows].astype(float)).round(4).tolist()
+            scores += self.processor.confidences(log_probabilities[rows])
         return Predictions(analyses, scores)
 
     def retag(self, sentences: Sequence[Sequence[tuple[str, Sequence[str]]]]) -> Predictions:

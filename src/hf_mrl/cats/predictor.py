@@ -40,7 +40,7 @@ class CatsPredictor:
             scores[batch.places] = split_scores + tag_scores
             if n_best:
                 rivals[batch.places] = np.fromiter(self._rivals(batch, n_best), object)
-        predictions = Predictions(analyses.tolist(), self._confidences(scores))
+        predictions = Predictions(analyses.tolist(), self.processor.confidences(scores))
         if n_best:
             ranked = zip(predictions.analyses, predictions.scores, scores.tolist(), rivals, strict=True)
             predictions.alternatives = [rank_alternatives(*each, count=n_best) for each in ranked]
@@ -57,10 +57,7 @@ class CatsPredictor:
             ]
             analyses[batch.places], scores[batch.places] = self._label(batch, layouts)
         respelt = [_with_forms(analysis, *token) for analysis, token in zip(analyses, given, strict=True)]
-        return Predictions(respelt, self._confidences(scores))
-
-    def _confidences(self, log_probabilities: Array) -> list[float]:
-        return self.processor.calibration(log_probabilities).round(4).tolist()
+        return Predictions(respelt, self.processor.confidences(scores))
 
     def _tag(self, batch: Batch, layouts: Sequence[Layout]) -> tuple[Array, Array, Array]:
         words, counts = word_inputs(layouts, batch.types.starts[batch.kinds], batch.rows)

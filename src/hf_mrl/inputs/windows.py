@@ -1,7 +1,12 @@
 """Sentences of any length as overlapping windows, grouped into batches of similar lengths."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
+
+from hf_mrl.inputs.ragged import Array, ranges, starts_of
 
 WINDOW = 128
 # At least the reach of the convolutional context, for which windows therefore change nothing.
@@ -38,3 +43,14 @@ def group_windows(windows: Sequence[Window], *, tokens: int) -> Iterator[Sequenc
         if total >= tokens or end == len(windows):
             yield windows[start:end]
             start, total = end, 0
+
+
+def window_batches(
+    sentences: Sequence[Sequence[str]], *, tokens: int
+) -> Iterator[tuple[list[list[str]], Array]]:
+    """Batches of windows in the text's order, each with the rows of the tokens that it answers for."""
+    texts = list(chain.from_iterable(sentences))
+    for group in group_windows(cut_windows(list(map(len, sentences))), tokens=tokens):
+        _, sizes, skipped, kept = np.array(group).T
+        windows = [texts[each.start : each.start + each.size] for each in group]
+        yield windows, ranges(starts_of(sizes) + skipped, kept)

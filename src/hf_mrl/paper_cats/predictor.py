@@ -1,14 +1,14 @@
 """The prediction function of the CATS paper's systems."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
 
 import numpy as np
 
 from hf_mrl.edits import word_spans
 from hf_mrl.errors import HfMrlError
-from hf_mrl.inputs.ragged import Array, lengths_of, ranges, starts_of
-from hf_mrl.inputs.windows import cut_windows, group_windows
+from hf_mrl.inputs.ragged import lengths_of, starts_of
+from hf_mrl.inputs.windows import window_batches
 from hf_mrl.paper_cats.contexts import Contexts
 from hf_mrl.paper_cats.processor import UPOS
 from hf_mrl.paper_cats.vector_cache import Sentences
@@ -32,7 +32,7 @@ class PaperCatsPredictor:
         if self.contexts.system.decoder is None:
             return self.retag([[(token, [token]) for token in sentence] for sentence in sentences])
         analyses, scores = [], []
-        for windows, rows in self._windows(sentences):
+        for windows, rows in window_batches(sentences, tokens=self.backend.batch_tokens):
             tokens = list(chain.from_iterable(windows))
             symbols, totals, classes = self.backend.run(
                 "decode", spellings=self.processor.spell(tokens), **self.contexts(windows)
@@ -41,7 +41,7 @@ class PaperCatsPredictor:
             written = [list(zip(self.processor.read(row), ids, strict=False)) for row in symbols.tolist()]
             analyses += [self._words(tokens[row], self._tidy(tokens[row], written[row])) for row in rows]
             scores.append(totals[rows])
-        return Predictions(analyses, self._confidences(np.concatenate(scores)))
+        return Predictions(analyses, self.processor.confidences(np.concatenate(scores)))
 
     def retag(self, sentences: Sequence[Sequence[tuple[str, Sequence[str]]]]) -> Predictions:
         if self.contexts.system.decoder is not None:
@@ -50,22 +50,14 @@ class PaperCatsPredictor:
         scores = np.concatenate(
             [
                 self.backend.run("classify", **self.contexts(some))[0][rows]
-                for some, rows in self._windows(forms)
+                for some, rows in window_batches(forms, tokens=self.backend.batch_tokens)
             ]
         )
         labelled = zip(chain.from_iterable(forms), scores.argmax(axis=1).tolist(), strict=True)
         tokens = list(chain.from_iterable(sentences))
         analyses = [self._words(token, list(islice(labelled, len(words)))) for token, words in tokens]
         totals = np.add.reduceat(scores.max(axis=1), starts_of(lengths_of(analyses)))
-        return Predictions(analyses, self._confidences(totals))
-
-    def _windows(self, sentences: Sentences) -> Iterator[tuple[Sentences, Array]]:
-        """Batches of windows, each with the rows of the tokens that it answers for."""
-        texts = list(chain.from_iterable(sentences))
-        for group in group_windows(cut_windows(list(map(len, sentences))), tokens=self.backend.batch_tokens):
-            _, sizes, skipped, kept = np.array(group).T
-            windows = [texts[each.start : each.start + each.size] for each in group]
-            yield windows, ranges(starts_of(sizes) + skipped, kept)
+        return Predictions(analyses, self.processor.confidences(totals))
 
     def _tidy(self, token: str, written: Words) -> Words:
         words = [(form.strip(), id) for form, id in written if form.strip()]
@@ -83,6 +75,3 @@ class PaperCatsPredictor:
             labels = {column: label} if column and label and not upos else None
             found.append(PredictedWord(token[start:end], form, None, upos, None, start, end, None, labels))
         return tuple(found)
-
-    def _confidences(self, log_probabilities: Array) -> list[float]:
-        return self.processor.calibration(log_probabilities.astype(float)).round(4).tolist()

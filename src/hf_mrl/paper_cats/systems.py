@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+MBERT = "google-bert/bert-base-multilingual-cased"
+
 
 class System(NamedTuple):
     """`context` is a token's vector: nothing, fastText's, a BiLSTM's over those, or an encoder's.

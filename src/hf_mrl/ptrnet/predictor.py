@@ -141,7 +141,7 @@ class PtrNetPredictor:
             [(self._spell(text, entry.paths[index]), score) for index, score in options]
             for text, (entry, options) in zip(texts, choices, strict=True)
         ]
-        scores = self.processor.calibration(np.array([each[0][1] for each in ranked])).round(4).tolist()
+        scores = self.processor.confidences(np.array([each[0][1] for each in ranked]))
         predictions = Predictions([each[0][0] for each in ranked], scores)
         if n_best:
             predictions.alternatives = [

@@ -19,7 +19,7 @@ from hf_mrl.models.paper_cats.configuration import PaperCatsConfig
 from hf_mrl.models.paper_cats.modeling import PaperCats
 from hf_mrl.paper_cats.contexts import Contexts
 from hf_mrl.paper_cats.processor import UPOS, PaperCatsProcessor
-from hf_mrl.paper_cats.systems import SYSTEMS, System
+from hf_mrl.paper_cats.systems import MBERT, SYSTEMS, System
 from hf_mrl.text.languages import guess_language
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
@@ -29,7 +29,6 @@ from hf_mrl.training.runs import check_output, run_training, training_arguments
 from hf_mrl.training.settings import RunSettings
 from hf_mrl.training.trainer import MrlTrainer
 
-MBERT = "google-bert/bert-base-multilingual-cased"
 _BATCH_TOKENS = 128
 
 Example = list[Token]
