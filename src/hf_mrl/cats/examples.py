@@ -12,12 +12,16 @@ from hf_mrl.cats.annotations import Annotated, AnnotatedToken
 from hf_mrl.cats.fitting import token_edits, word_lemma_edits
 from hf_mrl.cats.layouts import Layout, lemma_inputs, word_inputs
 from hf_mrl.cats.processor import CatsProcessor
+from hf_mrl.inputs.encoder_vectors import EncoderVectors
 from hf_mrl.inputs.ragged import (
     MISSING,
+    Array,
+    Arrays,
     distinct,
     flatten,
     lengths_of,
     owners_of,
+    positions,
     ranges,
     starts_of,
 )
@@ -26,6 +30,7 @@ from hf_mrl.inputs.ragged import (
 # than _LEAST_HIDDEN, so that the model also learns to read words that it does not know.
 _RARITY = 1.5
 _LEAST_HIDDEN = 0.05
+_SENTENCES_A_FILL = 4096
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -88,9 +93,14 @@ class CatsCollator:
     """Lays examples end to end, as the keyword arguments of `CatsForSegmentation.forward` in numpy."""
 
     def __init__(
-        self, processor: CatsProcessor, examples: Sequence[Example], *, decoder: str = "edit"
+        self,
+        processor: CatsProcessor,
+        examples: Sequence[Example],
+        *,
+        decoder: str = "edit",
+        vectors: EncoderVectors | None = None,
     ) -> None:
-        self.processor, self.decoder = processor, decoder
+        self.processor, self.decoder, self.vectors = processor, decoder, vectors
         counts: Counter[str] = Counter()
         for target, count in Counter(chain.from_iterable(examples)).items():
             counts[target.text] += count
@@ -128,9 +138,24 @@ class CatsCollator:
         sizes = flatten([plan.end - plan.start for plan in target.layout.plans] for target in targets)
         return {
             "tokens": tokens,
-            "sentences": self.processor.encode_sentences(texts, text_of[chosen], lengths_of(examples)),
+            "sentences": self._sentences(examples, texts, text_of[chosen]),
             "splits": splits,
             "words": running_words,
             "lemmas": lemma_inputs(words, sizes, labels.clip(min=0)),
             "gold": gold,
         }
+
+    def fill_cache(self, examples: Sequence[Example]) -> None:
+        """In full batches, on the model's device, and before any worker process starts."""
+        for start in range(0, len(examples) if self.vectors else 0, _SENTENCES_A_FILL):
+            self._averages(examples[start : start + _SENTENCES_A_FILL])
+
+    def _sentences(self, examples: Sequence[Example], texts: Sequence[str], types: Array) -> Arrays:
+        if self.vectors is None:
+            return self.processor.encode_sentences(texts, types, lengths_of(examples))
+        return {"types": types, **positions(lengths_of(examples)), "averages": self._averages(examples)}
+
+    def _averages(self, examples: Sequence[Example]) -> Array:
+        assert self.vectors is not None
+        found = self.vectors([[target.text for target in example] for example in examples])
+        return np.concatenate([each[1:] for each in found])

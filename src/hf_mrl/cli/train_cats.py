@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--decoder", choices=("edit", "attention"), help="default: edit; attention is the paper's")
     add("--encoder", metavar="MODEL", help="a pretrained transformer as the context: a Hub id or a folder")
     add("--freeze-encoder", action="store_true", help="do not fine-tune it")
+    add("--cache", type=Path, metavar="FILE", help="keep a frozen encoder's vectors here, to make them once")
     add("--analyser", nargs="+", default=[], metavar="SPEC", help="hspell, or CoNLL-UL lexicons, as features")
     add_config_option(add, "CatsConfig")
 
@@ -37,7 +38,6 @@ def run(args: argparse.Namespace) -> None:
     config = {name: getattr(args, name) for name in ("decoder", "freeze_encoder") if getattr(args, name)}
     # A saved teacher must find its lexicons from any folder.
     analysers = [spec if spec == "hspell" else str(Path(spec).resolve()) for spec in args.analyser]
-    design = CatsDesign(
-        base=args.base, encoder=args.encoder, analysers=analysers, config=config | dict(args.config)
-    )
+    options = {name: getattr(args, name) for name in ("base", "encoder", "cache")}
+    design = CatsDesign(**options, analysers=analysers, config=config | dict(args.config))
     train_cats(data, design, run_settings(args))

@@ -1,5 +1,6 @@
 """The character and context encoders that every architecture shares."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -89,6 +90,14 @@ def _hide(
     return characters, strings
 
 
+def load_encoder(name: str, layers: int = 0) -> Any:
+    """A Hub id or a folder. Unless `layers` is 0, its `config` describes only so many of its first layers."""
+    base = AutoModel.from_pretrained(name)
+    if layers:
+        base.config.num_hidden_layers = min(layers, base.config.num_hidden_layers)
+    return base
+
+
 class PretrainedContext(nn.Module):
     """A transformer's word pieces, averaged over each token. Its inputs are `Subwords.encode`'s."""
 
@@ -104,6 +113,14 @@ class PretrainedContext(nn.Module):
     def copy_weights(self, base: nn.Module) -> None:
         weights = base.state_dict()
         self.transformer.load_state_dict({name: weights[name] for name in self.transformer.state_dict()})
+
+    def digest(self) -> bytes:
+        """Identifies the transformer's weights."""
+        digest = hashlib.sha256()
+        for weights in self.transformer.parameters():
+            # A finished model is saved in half precision, and is still the same encoder.
+            digest.update(weights.detach().half().cpu().numpy().data)
+        return digest.digest()
 
     def forward(self, piece_ids: Tensor, piece_owners: Tensor, tokens: int) -> Tensor:
         """(tokens, size)."""

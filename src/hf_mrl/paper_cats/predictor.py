@@ -8,10 +8,10 @@ import numpy as np
 from hf_mrl.edits import word_spans
 from hf_mrl.errors import HfMrlError
 from hf_mrl.inputs.ragged import lengths_of, starts_of
+from hf_mrl.inputs.vector_cache import Sentences
 from hf_mrl.inputs.windows import window_batches
 from hf_mrl.paper_cats.contexts import Contexts
 from hf_mrl.paper_cats.processor import UPOS
-from hf_mrl.paper_cats.vector_cache import Sentences
 from hf_mrl.predictions import Analysis, PredictedWord, Predictions
 
 # Each word's form and the id of its class.

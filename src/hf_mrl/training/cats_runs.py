@@ -70,12 +70,13 @@ class CatsData:
 class CatsDesign:
     """`config` holds arguments of `CatsConfig`. An `encoder` or `analysers` make the model a teacher.
 
-    `base` is a model to fine-tune, or its name, folder or Hub id.
+    `base` is a model to fine-tune, or its name, folder or Hub id. `cache` is `CatsTrainer`'s.
     """
 
     base: Any = None
     encoder: str | None = None
     analysers: Sequence[str] = ()
+    cache: Path | None = None
     config: dict[str, Any] = field(default_factory=dict)
 
 
@@ -103,6 +104,7 @@ def train_cats(data: CatsData, design: CatsDesign, settings: RunSettings) -> dic
         eval_dataset=dev,
         processing_class=processor,
         sources=sources,
+        cache=design.cache,
         encoder_learning_rate=settings.encoder_learning_rate,
         minutes=settings.minutes,
     )

@@ -1,6 +1,7 @@
 """`CatsTrainer`."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from hf_mrl.analysis.placing import place_tokens, token_predictions
@@ -9,13 +10,19 @@ from hf_mrl.cats.examples import CatsCollator, Example, Target, encode_examples
 from hf_mrl.cats.predictor import CatsPredictor
 from hf_mrl.cats.processor import CatsProcessor
 from hf_mrl.documents import Document, Sentence
+from hf_mrl.errors import HfMrlError
+from hf_mrl.inputs.encoder_vectors import EncoderVectors
+from hf_mrl.inputs.vector_cache import VectorCache
 from hf_mrl.predictions import Predictions
 from hf_mrl.runtime.torch_backend import TorchBackend
 from hf_mrl.training.trainer import MrlTrainer
 
 
 class CatsTrainer(MrlTrainer):
-    """Trains a `CatsForSegmentation`. Its datasets are sentences, documents or rows of `load_ud`."""
+    """Trains a `CatsForSegmentation`. Its datasets are sentences, documents or rows of `load_ud`.
+
+    `cache` is a file for a frozen encoder's vectors, so that it reads each training sentence once.
+    """
 
     def __init__(
         self,
@@ -24,16 +31,20 @@ class CatsTrainer(MrlTrainer):
         *,
         train_dataset: Any = None,
         processing_class: CatsProcessor,
+        cache: Path | None = None,
         **kwargs: Any,
     ) -> None:
         if train_dataset is not None:
             train_dataset = _as_examples(train_dataset, processing_class)
-            kwargs["data_collator"] = CatsCollator(
-                processing_class, train_dataset, decoder=model.config.decoder
+            vectors = _cached_vectors(model, processing_class, cache) if cache else None
+            kwargs["data_collator"] = collator = CatsCollator(
+                processing_class, train_dataset, decoder=model.config.decoder, vectors=vectors
             )
         super().__init__(
             model, args, train_dataset=train_dataset, processing_class=processing_class, **kwargs
         )
+        if train_dataset is not None:
+            collator.fill_cache(train_dataset)
 
     def analyze_dev(self, dataset: Any) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
         gold = as_sentences(dataset)
@@ -42,6 +53,13 @@ class CatsTrainer(MrlTrainer):
         )
         texts = [[token.text for token in sentence.tokens] for sentence in gold]
         return gold, placed_like(gold, predictor.predict(texts))
+
+
+def _cached_vectors(model: Any, processor: CatsProcessor, path: Path) -> EncoderVectors:
+    if processor.subwords is None or not model.config.freeze_encoder:
+        raise HfMrlError("only a frozen encoder's vectors can be cached: see --encoder and --freeze-encoder")
+    cache = VectorCache(model.pretrained.digest(), path)
+    return EncoderVectors(processor.subwords, TorchBackend(model), cache)
 
 
 def placed_like(gold: Sequence[Sentence], predictions: Predictions) -> list[Sentence]:

@@ -1,6 +1,5 @@
 """Training the systems of the CATS paper, with its schedules."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -8,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModel, AutoTokenizer, set_seed
+from transformers import AutoTokenizer, set_seed
 
 from hf_mrl.documents import Sentence, Token
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.inputs.subwords import Subwords
 from hf_mrl.inputs.windows import cut_windows
 from hf_mrl.inputs.word_vectors import read_word_vectors
+from hf_mrl.models.encoders import load_encoder
 from hf_mrl.models.paper_cats.configuration import PaperCatsConfig
 from hf_mrl.models.paper_cats.modeling import PaperCats
 from hf_mrl.paper_cats.contexts import Contexts
@@ -138,9 +138,7 @@ def _build_model(
         encoder = design.encoder or MBERT
         subwords = Subwords(AutoTokenizer.from_pretrained(encoder).backend_tokenizer)
         processor = PaperCatsProcessor.fit(train, splitter, column, subwords=subwords)
-        base = AutoModel.from_pretrained(encoder)
-        layers = min(options.get("encoder_layers") or math.inf, base.config.num_hidden_layers)
-        base.config.num_hidden_layers = layers
+        base = load_encoder(encoder, options.get("encoder_layers", 0))
         options["encoder_config"] = base.config.to_dict()
         model = PaperCats(PaperCatsConfig(**options | processor.model_sizes()))
         model.pretrained.copy_weights(base)

@@ -16,6 +16,7 @@ class CatsConfig(MrlConfig):
             character by character.
         context: "convolution" reads the tokens' characters alone; "encoder" adds a pretrained transformer.
         encoder_config: that transformer's configuration, so that a checkpoint needs no base model.
+        encoder_layers: if not 0, only so many of its first layers are kept, which is quicker.
         character_dilations, context_dilations: one convolution each, and how far apart its inputs lie.
         labels: the values of each label column, "upos" first.
 
@@ -27,6 +28,7 @@ class CatsConfig(MrlConfig):
     decoder: str = "edit"
     context: str = "convolution"
     encoder_config: dict[str, Any] | None = None
+    encoder_layers: int = 0
     freeze_encoder: bool = False
     string_size: int = 64
     character_size: int = 96

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from torch import Tensor
-from transformers import AutoModel
 from transformers.utils import ModelOutput
 
 from hf_mrl.cats.predictor import CatsPredictor
@@ -13,7 +12,7 @@ from hf_mrl.models.base import MrlModel
 from hf_mrl.models.cats.attention_decoder import AttentionDecoder
 from hf_mrl.models.cats.configuration import CatsConfig
 from hf_mrl.models.cats.edit_decoder import EditDecoder
-from hf_mrl.models.encoders import CharacterEncoder, PretrainedContext
+from hf_mrl.models.encoders import CharacterEncoder, PretrainedContext, load_encoder
 from hf_mrl.models.heads import Lemmatizer, WordTagger
 from hf_mrl.models.layers import Convolutions, Dropout, cross_entropy
 from hf_mrl.runtime.torch_backend import TorchBackend
@@ -78,7 +77,7 @@ class CatsForSegmentation(MrlModel):
     @classmethod
     def with_pretrained_encoder(cls, encoder: str, **options: Any) -> Self:
         """A new model whose context is `encoder`, a Hub id or a folder. `options` are `CatsConfig`'s."""
-        base = AutoModel.from_pretrained(encoder)
+        base = load_encoder(encoder, options.get("encoder_layers", 0))
         model = cls(CatsConfig(context="encoder", encoder_config=base.config.to_dict(), **options))
         assert model.pretrained is not None
         model.pretrained.copy_weights(base)
@@ -90,13 +89,22 @@ class CatsForSegmentation(MrlModel):
     def encode(self, **tokens: Tensor) -> tuple[Tensor, Tensor]:
         return self.character_encoder(**tokens)
 
+    def average(self, piece_ids: Tensor, piece_owners: Tensor, lengths: Tensor) -> Tensor:
+        assert self.pretrained is not None
+        return self.pretrained.average(piece_ids, piece_owners, int(lengths.sum()))
+
     def contextualize(
-        self, vectors: Tensor, types: Tensor, before: Tensor, after: Tensor, **pieces: Tensor
+        self, vectors: Tensor, types: Tensor, before: Tensor, after: Tensor, **encoded: Tensor
     ) -> Tensor:
-        """(tokens, context_size) for running tokens, each of which is the row `types` of `vectors`."""
+        """(tokens, context_size) for running tokens, each of which is the row `types` of `vectors`.
+
+        `encoded` is a pretrained encoder's input or, from a cache, its `averages`.
+        """
         running = self.dropout(vectors.index_select(0, types))
-        if self.pretrained is not None:
-            running = running + self.pretrained(**pieces, tokens=len(types))
+        if self.pretrained is not None and "averages" in encoded:
+            running = running + self.pretrained.read(encoded["averages"])
+        elif self.pretrained is not None:
+            running = running + self.pretrained(**encoded, tokens=len(types))
         return self.context(running, before, after)
 
     def split(self, **inputs: Tensor) -> Any:

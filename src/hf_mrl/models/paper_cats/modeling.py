@@ -1,6 +1,5 @@
 """`PaperCats`."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from torch import Tensor, nn
 from transformers.utils import ModelOutput
 
 from hf_mrl.inputs.ragged import MISSING
+from hf_mrl.inputs.vector_cache import VectorCache
 from hf_mrl.models.base import MrlModel
 from hf_mrl.models.cats.attention_decoder import AttentionDecoder, VectorDecoder
 from hf_mrl.models.encoders import PretrainedContext
@@ -19,7 +19,6 @@ from hf_mrl.paper_cats.contexts import Contexts
 from hf_mrl.paper_cats.predictor import PaperCatsPredictor
 from hf_mrl.paper_cats.processor import PaperCatsProcessor
 from hf_mrl.paper_cats.systems import SYSTEMS
-from hf_mrl.paper_cats.vector_cache import VectorCache
 from hf_mrl.runtime.torch_backend import TorchBackend
 
 Tensors = dict[str, Tensor]
@@ -70,11 +69,7 @@ class PaperCats(MrlModel):
     def cache_vectors(self, path: Path | None = None) -> None:
         """Have a frozen encoder read each sentence once, and keep its vectors in memory or in `path`."""
         if self.system.context == "frozen encoder":
-            digest = hashlib.sha256()
-            for weights in self.pretrained.transformer.parameters():
-                # A finished model is saved in half precision, and is still the same encoder.
-                digest.update(weights.detach().half().cpu().numpy().data)
-            self._cache = VectorCache(digest.digest(), path)
+            self._cache = VectorCache(self.pretrained.digest(), path)
 
     def predictor(self) -> PaperCatsPredictor:
         return PaperCatsPredictor(Contexts(self.system, self.processor, TorchBackend(self), self._cache))

@@ -1,0 +1,34 @@
+"""A frozen encoder's vectors as a model's input."""
+
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from hf_mrl.inputs.ragged import Array, distinct, lengths_of
+from hf_mrl.inputs.subwords import Subwords
+from hf_mrl.inputs.vector_cache import Sentences, VectorCache
+from hf_mrl.runtime.backend import Backend
+
+
+@dataclass
+class EncoderVectors:
+    """The model in `backend` must have an `average` stage."""
+
+    subwords: Subwords
+    backend: Backend
+    cache: VectorCache | None = None
+
+    def __call__(self, sentences: Sentences) -> list[Array]:
+        """Each sentence's own vector, that of its first piece ([CLS]), and then its tokens'."""
+        return self.cache.fetch(sentences, self._encode) if self.cache else self._encode(sentences)
+
+    def _encode(self, sentences: Sentences) -> list[Array]:
+        lengths = lengths_of(sentences)
+        pieces = self.subwords.encode(*distinct(list(chain.from_iterable(sentences))), lengths)
+        owners = pieces["piece_owners"]
+        owners += (owners >= 0) * np.arange(1, len(lengths) + 1)[:, None]
+        ends = (lengths + 1).cumsum()
+        owners[:, 0] = ends - lengths - 1
+        [vectors] = self.backend.run("average", **pieces, lengths=lengths + 1)
+        return np.split(vectors.astype(np.float16), ends[:-1])
