@@ -10,7 +10,7 @@ The options go to the training command. SYSTEM is
     bert-tokens                 multilingual BERT's word pieces
     udpipe, stanza              the models in the folder `peers` beside DATA
     pipeline                    the word classifier, on the splits of the oracle, udpipe, stanza and bert
-    parser                      UDPipe's parser, on the pipeline's output
+    parser                      UDPipe's parser, on the pipeline's output; with --features, after UDPipe's tagger
 
 Run a system after those whose output it reads. Models, output and BERT's vectors stay in WORK, by default
 runs/cats-paper, and records go to RESULTS, by default benchmarks/results/papers. SPLITS=dev leaves test out.
@@ -54,6 +54,7 @@ class Run:
         self.work, self.cache = root / self.corpus, root / "vectors.sqlite"
         self.work.mkdir(parents=True, exist_ok=True)
         self.model, self.treebank = self.work / self.system, TREEBANKS[self.corpus]
+        self.peers = self.data.parent / "peers"
         self.labels = [NER] if self.corpus == "nemo" else []
 
     def gold(self, split: str) -> Path:
@@ -164,13 +165,12 @@ def run_word_pieces(run: Run) -> None:
 
 
 def run_peer(run: Run) -> None:
-    peers = run.data.parent / "peers"
     for split in SPLITS:
         texts = [each.text[s.start : s.end] for each in run.read(run.gold(split)) for s in each.sentences]
         if run.system == "udpipe":
-            conllu = outside_systems.udpipe_split(peers / f"{run.treebank}.udpipe", texts)
+            conllu = outside_systems.udpipe_split(run.peers / f"{run.treebank}.udpipe", texts)
         else:
-            conllu = outside_systems.stanza_split(peers / "stanza" / run.treebank, texts)
+            conllu = outside_systems.stanza_split(run.peers / "stanza" / run.treebank, texts)
         run.output(run.system, split).write_text(conllu, encoding="utf-8")
         run.record(split, "own", run.read(run.output(run.system, split)))
 
@@ -189,14 +189,19 @@ def run_pipeline(run: Run) -> None:
 
 
 def run_parser(run: Run) -> None:
+    has_features = "--features" in run.options
     if not run.model.exists():
-        outside_systems.train_udpipe_parser(run.gold("train"), run.model, iterations=PARSER_ITERATIONS)
+        outside_systems.train_udpipe_parser(
+            run.gold("train"), run.model, iterations=PARSER_ITERATIONS, features=has_features
+        )
     for split in SPLITS:
         for splitter in PIPELINE_SPLITTERS:
             source, parsed = (run.output(f"{step}-{splitter}", split) for step in ("pipeline", "parser"))
             if source.exists():
-                conllu = outside_systems.udpipe_parse(run.model, source.read_text(encoding="utf-8"))
-                parsed.write_text(conllu, encoding="utf-8")
+                conllu = source.read_text(encoding="utf-8")
+                if has_features:
+                    conllu = outside_systems.udpipe_tag(run.peers / f"{run.treebank}.udpipe", conllu)
+                parsed.write_text(outside_systems.udpipe_parse(run.model, conllu), encoding="utf-8")
                 run.record(split, splitter, run.read(parsed))
 
 

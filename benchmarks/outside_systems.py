@@ -7,8 +7,7 @@ from tempfile import TemporaryDirectory
 
 from hf_mrl import Document, Sentence, Token, Word
 
-# The parser reads forms and UPOS, which are all that a pipeline gives it.
-_PARSER = "embedding_feats=0;embedding_lemma=0;embedding_xpostag=0;use_gold_tags=1"
+_PARSER = "embedding_lemma=0;embedding_xpostag=0;use_gold_tags=1"
 
 
 def word_pieces(sentences: Iterable[Sentence], encoder: str) -> Document:
@@ -25,26 +24,32 @@ def word_pieces(sentences: Iterable[Sentence], encoder: str) -> Document:
 
 
 def udpipe_split(model: Path, texts: Sequence[str]) -> str:
-    return _run_udpipe(model, "\n".join(texts), source="tokenizer=presegmented", parse=False)
+    return _run_udpipe(model, "\n".join(texts), source="tokenizer=presegmented")
+
+
+def udpipe_tag(model: Path, conllu: str) -> str:
+    return _run_udpipe(model, conllu, step="tag")
 
 
 def udpipe_parse(model: Path, conllu: str) -> str:
-    return _run_udpipe(model, conllu, source="conllu", parse=True)
+    return _run_udpipe(model, conllu, step="parse")
 
 
-def _run_udpipe(path: Path, text: str, *, source: str, parse: bool) -> str:
+def _run_udpipe(path: Path, text: str, *, source: str = "conllu", step: str | None = None) -> str:
     from ufal.udpipe import Model, Pipeline
 
     model = Model.load(str(path.resolve(strict=True)))
-    parser = Pipeline.DEFAULT if parse else Pipeline.NONE
-    return Pipeline(model, source, Pipeline.NONE, parser, "conllu").process(text)
+    steps = [Pipeline.DEFAULT if step == each else Pipeline.NONE for each in ("tag", "parse")]
+    return Pipeline(model, source, *steps, "conllu").process(text)
 
 
-def train_udpipe_parser(train: Path, model: Path, *, iterations: int) -> None:
+def train_udpipe_parser(train: Path, model: Path, *, iterations: int, features: bool) -> None:
+    """The parser reads forms, UPOS and perhaps `features`."""
     from recipes.udpipe import read_sentences
     from ufal.udpipe import Trainer
 
-    options = Trainer.NONE, Trainer.NONE, f"iterations={iterations};{_PARSER}"
+    parser = f"iterations={iterations};{_PARSER}" + ("" if features else ";embedding_feats=0")
+    options = Trainer.NONE, Trainer.NONE, parser
     model.write_bytes(Trainer.train("morphodita_parsito", list(read_sentences(train)), [], *options))
 
 

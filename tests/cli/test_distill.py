@@ -9,6 +9,7 @@ from transformers import AutoModel
 
 import hf_mrl
 from hf_mrl.cli import main
+from hf_mrl.models.encoders import PretrainedContext
 
 NEW = ["הכלב ראה חתול.", "מחר ירד גשם בצפון.", "השכנה קנתה לחם."]
 
@@ -65,3 +66,28 @@ def test_a_teacher_reloads_without_its_base(frozen, tmp_path_factory, tmp_path):
     after = teacher.pretrained.transformer.embeddings.word_embeddings.weight
     assert torch.allclose(before, after.float(), atol=1e-3) == frozen
     assert [word.form for word in teacher.analyze("הכלב").words] == ["ה", "כלב"]
+
+
+def test_a_cache_gives_the_same_teacher_and_spares_the_encoder(tmp_path_factory, tmp_path, monkeypatch):
+    encoder, reads = toy_encoder(tmp_path / "encoder", layers=3), []
+    average = PretrainedContext.average
+    monkeypatch.setattr(PretrainedContext, "average", lambda *args: reads.append(1) or average(*args))
+
+    def train(name, *options):
+        reads.clear()
+        frozen = ["encoder_layers=2", "--encoder", encoder, "--freeze-encoder", "--epochs", 2, *options]
+        assert main(cats_command(toy_corpus(tmp_path_factory), tmp_path / name, *frozen)) == 0
+        return AutoModel.from_pretrained(tmp_path / name), len(reads)
+
+    plain, uncached = train("plain")
+    _, first = train("first", "--cache", tmp_path / "vectors")
+    cached, second = train("second", "--cache", tmp_path / "vectors")
+    assert second < min(first, uncached)
+    assert len(cached.pretrained.transformer.encoder.layer) == 2
+    assert torch.allclose(plain.pretrained.project.weight, cached.pretrained.project.weight, atol=0.01)
+
+
+def test_only_a_frozen_encoder_is_cached(tmp_path_factory, tmp_path, capsys):
+    options = ["--encoder", toy_encoder(tmp_path / "encoder"), "--cache", tmp_path / "vectors"]
+    assert main(cats_command(toy_corpus(tmp_path_factory), tmp_path / "teacher", *options)) == 1
+    assert "only a frozen encoder's vectors can be cached" in capsys.readouterr().err

@@ -34,11 +34,11 @@ def toy_cats(tmp_path_factory, decoder="edit"):
     return str(out)
 
 
-def toy_encoder(folder):
+def toy_encoder(folder, layers=1):
     """A transformer with random weights, for a teacher."""
     pieces = Tokenizer(models.WordLevel({"[UNK]": 0, "ספר": 1, "[PAD]": 2}, unk_token="[UNK]"))
     pieces.pre_tokenizer = pre_tokenizers.Whitespace()
     PreTrainedTokenizerFast(tokenizer_object=pieces).save_pretrained(folder)
-    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    sizes = {"hidden_size": 8, "num_hidden_layers": layers, "num_attention_heads": 1, "intermediate_size": 8}
     BertModel(BertConfig(vocab_size=3, **sizes)).save_pretrained(folder)
     return folder

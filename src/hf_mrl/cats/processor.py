@@ -1,6 +1,7 @@
 """`CatsProcessor`: the vocabularies of a CATS model, and its inputs."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from hf_mrl.cats.edit_set import EditSet
 from hf_mrl.cats.layouts import Layout
 from hf_mrl.cats.lemmas import LemmaDictionary
 from hf_mrl.cats.marks import Marks
+from hf_mrl.cats.spellings import Spellings
 from hf_mrl.edits import Edit, plan_words, splitting_edits
 from hf_mrl.inputs.characters import CharacterVocabulary
 from hf_mrl.inputs.hints import HINT_BUCKETS, Hints
@@ -37,6 +39,7 @@ class CatsProcessor(MrlProcessor):
         lemma_edits: EditSet | None,
         dictionary: LemmaDictionary,
         marks: Marks | None = None,
+        spellings: Spellings | None = None,
         subwords: Subwords | None = None,
         hints: Hints | None = None,
     ) -> None:
@@ -45,6 +48,7 @@ class CatsProcessor(MrlProcessor):
         self.insertions = {text: index for index, text in enumerate(insertions)}
         self.lemma_edits, self.dictionary = lemma_edits, dictionary
         self.marks = marks or Marks({}, {})
+        self.spellings = spellings or Spellings()
         self.subwords, self.hints = subwords, hints
         self._layouts: BoundedCache[tuple[Edit, ...], Layout] = BoundedCache(20_000)
 
@@ -108,6 +112,7 @@ class CatsProcessor(MrlProcessor):
             "lemma_edits": self.lemma_edits and self.lemma_edits.to_dict(),
             "dictionary": self.dictionary.entries,
             "marks": self.marks._asdict(),
+            "spellings": asdict(self.spellings),
             "subwords": self.subwords is not None,
             "analysers": self.hints.names if self.hints else [],
         }
@@ -126,6 +131,7 @@ class CatsProcessor(MrlProcessor):
             lemma_edits=vocabulary["lemma_edits"] and EditSet.from_dict(vocabulary["lemma_edits"]),
             dictionary=LemmaDictionary(vocabulary["dictionary"]),
             marks=Marks(**vocabulary["marks"]),
+            spellings=Spellings(**vocabulary.get("spellings", {})),
             subwords=Subwords(Tokenizer.from_file(tokenizer)) if vocabulary["subwords"] else None,
             hints=Hints(vocabulary["analysers"]) if vocabulary["analysers"] else None,
         )

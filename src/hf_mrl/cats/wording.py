@@ -42,6 +42,8 @@ class Wording:
                 form = view if len(plans) == 1 else plan.spell(view)
                 start, end, _ = plan
                 letters = view[start:end]
+                if processor.spellings.swaps and len(plans) > 1:
+                    form = processor.spellings.choose(form, letters, is_last=end == len(view))
                 word = [letters, form, None, upos, feats, start, end, xpos, extra]
                 if processor.lemma_edits:
                     lemma = processor.dictionary.get(form, upos, feats)
@@ -57,7 +59,7 @@ class Wording:
                 words.append(word)
                 index += 1
             if text != view:
-                self._restore(words, text, plans)
+                self._restore(words, text, view, plans)
             drafts.append(words)
         if unlisted:
             inputs, _ = word_inputs(layouts, types.starts[batch.kinds], batch.rows)
@@ -81,7 +83,7 @@ class Wording:
         ]
         return [*columns, extra or absent]
 
-    def _restore(self, words: list[Draft], text: str, plans: Sequence[WordPlan]) -> None:
+    def _restore(self, words: list[Draft], text: str, view: str, plans: Sequence[WordPlan]) -> None:
         """Put the caller's characters and offsets in place of the normalised ones."""
         if len(plans) == 1:
             words[0][:2], words[0][5:7] = (text, text), (0, len(text))
@@ -89,7 +91,9 @@ class Wording:
         starts, letters = zip(*self.processor.normalizer.pieces(text), (len(text), ""), strict=True)
         for word, plan in zip(words, plans, strict=True):
             start, end = starts[plan.start], starts[plan.end]
-            word[:2], word[5:7] = (text[start:end], plan.spell(letters)), (start, end)
+            is_respelt = word[_FORM] != plan.spell(view)
+            form = word[_FORM] if is_respelt else plan.spell(letters)
+            word[:2], word[5:7] = (text[start:end], form), (start, end)
 
     def _add_marks(self, drafts: list[list[Draft]]) -> None:
         forms, lemmas = self.processor.marks

@@ -40,6 +40,7 @@ def _merge(old: CatsProcessor, new: CatsProcessor) -> CatsProcessor:
         lemma_edits=lemma_edits,
         dictionary=_merge_dictionaries(old.dictionary, new.dictionary) if keeps_lemmas else new.dictionary,
         marks=new.marks,
+        spellings=new.spellings,
         subwords=old.subwords,
         hints=old.hints,
     )

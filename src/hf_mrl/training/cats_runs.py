@@ -14,6 +14,7 @@ from hf_mrl.cats.examples import encode_examples, unrepresentable_share
 from hf_mrl.cats.fitting import fit_processor
 from hf_mrl.cats.marks import Marks
 from hf_mrl.cats.processor import CatsProcessor
+from hf_mrl.cats.spellings import Spellings
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.finetuning.base_model import choose_splitter, load_base
@@ -136,6 +137,7 @@ def prepare_cats(
     silver = annotate(labelled, normalizer)
     processor = fit_processor(gold, splitter, extra=augmented + silver)
     processor.marks = Marks.fit(train, normalizer)
+    processor.spellings = Spellings.fit(gold, silver)
     silver += _fragments(silver, seed) if augment else []
 
     set_seed(seed)
