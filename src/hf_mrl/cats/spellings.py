@@ -50,8 +50,15 @@ class Spellings:
         raw = Counter(token.text for token in chain.from_iterable(labelled) if len(token.words) == 1)
         counts = Counter(word.form for token in chain.from_iterable(gold) for word in token.words)
         counts.update({word: n for word, n in raw.items() if n >= _LEAST_RAW_COUNT or word in counts})
-        settled = sorted({word.form for token in split for word in token.words})
-        return cls(swaps, dict(counts.most_common(_MOST_WORDS)), settled)
+        # Only a word with a letter on either side of a swap is ever looked up.
+        sides = {letter + place[1:] for place, letters in swaps.items() for letter in place[0] + letters}
+        kept = [
+            word
+            for word, _ in counts.most_common()
+            if not sides.isdisjoint([*_places(word, is_last=True), *_places(word, is_last=False)])
+        ]
+        settled = {word.form for token in split for word in token.words}.intersection(kept)
+        return cls(swaps, {word: counts[word] for word in kept[:_MOST_WORDS]}, sorted(settled))
 
     def choose(self, form: str, letters: str, *, is_last: bool) -> str:
         """The spelling for a word that the model has written as `form`, from these `letters` of its token."""

@@ -21,7 +21,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--freeze-encoder", action="store_true", help="do not fine-tune it")
     add("--cache", type=Path, metavar="FILE", help="keep a frozen encoder's vectors here, to make them once")
     add("--analyser", nargs="+", default=[], metavar="SPEC", help="hspell, or CoNLL-UL lexicons, as features")
+    add(
+        "--most-strings",
+        type=count,
+        metavar="N",
+        help="how many letter strings get a vector, besides those of --from (default: 75000)",
+    )
     add_config_option(add, "CatsConfig")
+
+
+def count(text: str) -> int:
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 0 up, not {text}")
+    return int(text)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -38,6 +50,7 @@ def run(args: argparse.Namespace) -> None:
     config = {name: getattr(args, name) for name in ("decoder", "freeze_encoder") if getattr(args, name)}
     # A saved teacher must find its lexicons from any folder.
     analysers = [spec if spec == "hspell" else str(Path(spec).resolve()) for spec in args.analyser]
-    options = {name: getattr(args, name) for name in ("base", "encoder", "cache")}
+    given = {name: getattr(args, name) for name in ("base", "encoder", "cache", "most_strings")}
+    options = {name: value for name, value in given.items() if value is not None}
     design = CatsDesign(**options, analysers=analysers, config=config | dict(args.config))
     train_cats(data, design, run_settings(args))

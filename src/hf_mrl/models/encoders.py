@@ -17,6 +17,8 @@ _CHARACTER_DROPOUT = 0.02
 # A rare string gets few updates, so each must count for more.
 _STRING_GAIN = 3.0
 _PIECES_AT_ONCE = 6144
+# A CPU gains nothing from large groups, and pays for their padding.
+_PIECES_AT_ONCE_ON_CPU = 1024
 # Not cuDNN's, which compiles a kernel for each new shape, and shapes seldom repeat here.
 _ATTENTIONS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
@@ -145,12 +147,13 @@ class PretrainedContext(nn.Module):
 
 def _similar_lengths(ids: Tensor, owners: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
     """Groups of rows, each cut to its longest, or one long sentence would pad hundreds of short ones."""
-    if ids.numel() <= _PIECES_AT_ONCE:
+    most = _PIECES_AT_ONCE_ON_CPU if ids.is_cpu else _PIECES_AT_ONCE
+    if ids.numel() <= most:
         yield ids, owners
         return
     lengths, order = (owners > -2).sum(dim=1).sort(descending=True)
     widths, start = lengths.tolist(), 0
     while start < len(widths):
-        rows = order[start : start + max(_PIECES_AT_ONCE // widths[start], 1)]
+        rows = order[start : start + max(most // widths[start], 1)]
         yield ids[rows, : widths[start]], owners[rows, : widths[start]]
         start += len(rows)

@@ -11,7 +11,7 @@ from transformers import AutoTokenizer, set_seed
 
 from hf_mrl.cats.annotations import Annotated, annotate
 from hf_mrl.cats.examples import encode_examples, unrepresentable_share
-from hf_mrl.cats.fitting import fit_processor
+from hf_mrl.cats.fitting import MOST_STRINGS, fit_processor
 from hf_mrl.cats.marks import Marks
 from hf_mrl.cats.processor import CatsProcessor
 from hf_mrl.cats.spellings import Spellings
@@ -72,12 +72,14 @@ class CatsDesign:
     """`config` holds arguments of `CatsConfig`. An `encoder` or `analysers` make the model a teacher.
 
     `base` is a model to fine-tune, or its name, folder or Hub id. `cache` is `CatsTrainer`'s.
+    `most_strings` bounds the letter strings that get a vector, besides those of `base`.
     """
 
     base: Any = None
     encoder: str | None = None
     analysers: Sequence[str] = ()
     cache: Path | None = None
+    most_strings: int = MOST_STRINGS
     config: dict[str, Any] = field(default_factory=dict)
 
 
@@ -135,7 +137,7 @@ def prepare_cats(
     gold = annotate(train, normalizer)
     augmented = annotate(_augment(train, normalizer, seed), normalizer) if augment else []
     silver = annotate(labelled, normalizer)
-    processor = fit_processor(gold, splitter, extra=augmented + silver)
+    processor = fit_processor(gold, splitter, extra=augmented + silver, most_strings=design.most_strings)
     processor.marks = Marks.fit(train, normalizer)
     processor.spellings = Spellings.fit(gold, silver)
     silver += _fragments(silver, seed) if augment else []
