@@ -10,7 +10,7 @@ The options go to the training command. SYSTEM is
     bert-tokens                 multilingual BERT's word pieces
     udpipe, stanza              the models in the folder `peers` beside DATA
     pipeline                    the word classifier, on the splits of the oracle, udpipe, stanza and bert
-    parser                      UDPipe's parser, on the pipeline's output; with --features, after UDPipe's tagger
+    parser                      UDPipe's parser, on the pipeline's output; --features adds UDPipe's tagger
 
 Run a system after those whose output it reads. Models, output and BERT's vectors stay in WORK, by default
 runs/cats-paper, and records go to RESULTS, by default benchmarks/results/papers. SPLITS=dev leaves test out.
