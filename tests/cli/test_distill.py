@@ -5,11 +5,11 @@ import torch
 from support.lattice_samples import save
 from support.toy_cats import cats_command, toy_cats, toy_encoder
 from support.toy_hebrew import conllu_of, gold_sentences, toy_corpus
-from transformers import AutoModel
+from transformers import AutoConfig, AutoModel, TrainingArguments
 
 import hf_mrl
 from hf_mrl.cli import main
-from hf_mrl.models.encoders import PretrainedContext
+from hf_mrl.training.trainer import to_tensors
 
 NEW = ["הכלב ראה חתול.", "מחר ירד גשם בצפון.", "השכנה קנתה לחם."]
 
@@ -68,23 +68,56 @@ def test_a_teacher_reloads_without_its_base(frozen, tmp_path_factory, tmp_path):
     assert [word.form for word in teacher.analyze("הכלב").words] == ["ה", "כלב"]
 
 
-def test_a_cache_gives_the_same_teacher_and_spares_the_encoder(tmp_path_factory, tmp_path, monkeypatch):
-    encoder, reads = toy_encoder(tmp_path / "encoder", layers=3), []
-    average = PretrainedContext.average
-    monkeypatch.setattr(PretrainedContext, "average", lambda *args: reads.append(1) or average(*args))
+def test_a_cache_gives_the_same_loss_and_spares_the_encoder(tmp_path_factory, tmp_path, monkeypatch):
+    config = {"freeze_encoder": True, "encoder_layers": 2}
+    design = hf_mrl.CatsDesign(encoder=str(toy_encoder(tmp_path / "encoder", layers=3)), config=config)
+    model, examples, _ = hf_mrl.prepare_cats(
+        hf_mrl.read_conllu(toy_corpus(tmp_path_factory) / "train.conllu"), design
+    )
+    assert len(model.pretrained.transformer.encoder.layer) == 2
 
-    def train(name, *options):
-        reads.clear()
-        frozen = ["encoder_layers=2", "--encoder", encoder, "--freeze-encoder", "--epochs", 2, *options]
-        assert main(cats_command(toy_corpus(tmp_path_factory), tmp_path / name, *frozen)) == 0
-        return AutoModel.from_pretrained(tmp_path / name), len(reads)
+    def loss(cache):
+        arguments = TrainingArguments(tmp_path / "out", use_cpu=True)
+        trainer = hf_mrl.CatsTrainer(
+            model, arguments, train_dataset=examples, processing_class=model.processor, cache=cache
+        )
+        return model.eval()(**to_tensors(trainer.data_collator(examples[:9]))).loss.item()
 
-    plain, uncached = train("plain")
-    _, first = train("first", "--cache", tmp_path / "vectors")
-    cached, second = train("second", "--cache", tmp_path / "vectors")
-    assert second < min(first, uncached)
-    assert len(cached.pretrained.transformer.encoder.layer) == 2
-    assert torch.allclose(plain.pretrained.project.weight, cached.pretrained.project.weight, atol=0.01)
+    plain = loss(None)
+    assert loss(tmp_path / "vectors") == pytest.approx(plain, abs=1e-3)
+    monkeypatch.setattr(model.pretrained, "average", None)
+    assert loss(tmp_path / "vectors") == pytest.approx(plain, abs=1e-3)
+
+
+def test_a_teacher_trains_from_its_cache(tmp_path_factory, tmp_path):
+    options = [
+        "--encoder",
+        toy_encoder(tmp_path / "encoder"),
+        "--freeze-encoder",
+        "--cache",
+        tmp_path / "kept",
+    ]
+    assert main(cats_command(toy_corpus(tmp_path_factory), tmp_path / "teacher", *options)) == 0
+    assert (tmp_path / "kept").exists()
+    assert [word.form for word in hf_mrl.load(tmp_path / "teacher")("הכלב").words] == ["ה", "כלב"]
+
+
+@pytest.mark.parametrize(("most", "grows"), [(0, False), (1000, True)])
+def test_most_strings_bounds_what_a_student_adds_to_its_base(most, grows, tmp_path_factory, tmp_path):
+    base, corpus = toy_cats(tmp_path_factory), toy_corpus(tmp_path_factory)
+    raw = save(tmp_path, "raw", "\n".join(NEW))
+    files = [
+        "--train",
+        corpus / "train.conllu",
+        "--dev",
+        corpus / "dev.conllu",
+        "--out",
+        tmp_path / "student",
+    ]
+    options = ["--teacher", base, "--text", raw, "--from", base, "--most-strings", most, "--no-augment"]
+    assert main(["distill", *map(str, [*files, *options, "--epochs", 1, "--evaluations", 1])]) == 0
+    before, after = (AutoConfig.from_pretrained(each).num_strings for each in (base, tmp_path / "student"))
+    assert (after > before) == grows
 
 
 def test_only_a_frozen_encoder_is_cached(tmp_path_factory, tmp_path, capsys):

@@ -20,7 +20,7 @@ class EncoderVectors:
     cache: VectorCache | None = None
 
     def __call__(self, sentences: Sentences) -> list[Array]:
-        """Each sentence's own vector, that of its first piece ([CLS]), and then its tokens'."""
+        """Each sentence's own vector, that of [CLS] or else zeros, and then its tokens'."""
         return self.cache.fetch(sentences, self._encode) if self.cache else self._encode(sentences)
 
     def _encode(self, sentences: Sentences) -> list[Array]:
@@ -29,6 +29,7 @@ class EncoderVectors:
         owners = pieces["piece_owners"]
         owners += (owners >= 0) * np.arange(1, len(lengths) + 1)[:, None]
         ends = (lengths + 1).cumsum()
-        owners[:, 0] = ends - lengths - 1
+        # Where the tokenizer adds no opening piece, the first one stays with its token.
+        owners[:, 0] = np.where(owners[:, 0] < 0, ends - lengths - 1, owners[:, 0])
         [vectors] = self.backend.run("average", **pieces, lengths=lengths + 1)
         return np.split(vectors.astype(np.float16), ends[:-1])
