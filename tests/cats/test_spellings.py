@@ -1,9 +1,8 @@
 from support.conllu_samples import conllu
+from support.toy_cats import memorising_cats
 
-import hf_mrl
 from hf_mrl.cats.annotations import AnnotatedToken, AnnotatedWord
 from hf_mrl.cats.spellings import Spellings
-from hf_mrl.cli import main
 
 
 def token(text, *forms):
@@ -64,10 +63,6 @@ def test_a_saved_model_respells_words_and_keeps_their_text(tmp_path):
         5   أسل  _ NOUN  _ _ _ _ _ _
         6   اكم  _ NOUN  _ _ _ _ _ _
     """)
-    (tmp_path / "train.conllu").write_text(treebank * 30, encoding="utf-8")
-    options = ["--epochs", "12", "--batch-size", "3", "--evaluations", "1", "--no-augment"]
-    train = ["train", "cats", "--train", str(tmp_path / "train.conllu"), "--out", str(tmp_path / "model")]
-    assert main([*train, *options]) == 0
-    words = hf_mrl.load(tmp_path / "model", backend="torch")("واسل واكم واسَل").words
+    words = memorising_cats(tmp_path, treebank)("واسل واكم واسَل").words
     assert [word.form for word in words] == ["و", "أسل", "و", "اكم", "و", "أسل"]
     assert [word.text for word in words] == ["و", "اسل", "و", "اكم", "و", "اسَل"]

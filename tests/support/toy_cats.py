@@ -4,6 +4,7 @@ from support.toy_hebrew import toy_corpus
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+import hf_mrl
 from hf_mrl.cli import main
 
 SMALL = [
@@ -32,6 +33,15 @@ def toy_cats(tmp_path_factory, decoder="edit"):
     if not out.exists():
         assert main(cats_command(corpus, out, "--decoder", decoder, "--licence", "CC-BY-NC-SA-4.0")) == 0
     return str(out)
+
+
+def memorising_cats(folder, treebank):
+    """The analyzer of a saved model that has learned this CoNLL-U by heart."""
+    (folder / "train.conllu").write_text(treebank * 30, encoding="utf-8")
+    options = ["--epochs", "12", "--batch-size", "3", "--evaluations", "1", "--no-augment"]
+    train = ["train", "cats", "--train", str(folder / "train.conllu"), "--out", str(folder / "model")]
+    assert main([*train, *options]) == 0
+    return hf_mrl.load(folder / "model", backend="torch")
 
 
 def toy_encoder(folder, layers=1):

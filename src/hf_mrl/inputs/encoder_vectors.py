@@ -1,11 +1,10 @@
 """A frozen encoder's vectors as a model's input."""
 
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
-from hf_mrl.inputs.ragged import Array, distinct, lengths_of
+from hf_mrl.inputs.ragged import Array, lengths_of
 from hf_mrl.inputs.subwords import Subwords
 from hf_mrl.inputs.vector_cache import Sentences, VectorCache
 from hf_mrl.runtime.backend import Backend
@@ -25,7 +24,7 @@ class EncoderVectors:
 
     def _encode(self, sentences: Sentences) -> list[Array]:
         lengths = lengths_of(sentences)
-        pieces = self.subwords.encode(*distinct(list(chain.from_iterable(sentences))), lengths)
+        pieces = self.subwords.encode_sentences(sentences)
         owners = pieces["piece_owners"]
         owners += (owners >= 0) * np.arange(1, len(lengths) + 1)[:, None]
         ends = (lengths + 1).cumsum()

@@ -1,11 +1,12 @@
 """Tokens as the word pieces of a pretrained encoder."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from hf_mrl.inputs.ragged import Array, Arrays, flatten, lengths_of, owners_of, ranges, starts_of
+from hf_mrl.inputs.ragged import Array, Arrays, distinct, flatten, lengths_of, owners_of, ranges, starts_of
 
 _MOST_PIECES = 500
 _MOST_PIECES_A_TOKEN = 10
@@ -20,6 +21,9 @@ class Subwords:
         special = probe.special_tokens_mask
         self._opening = probe.ids[: special.index(0)]
         self._closing = probe.ids[len(special) - special[::-1].index(0) :]
+
+    def encode_sentences(self, sentences: Sequence[Sequence[str]]) -> Arrays:
+        return self.encode(*distinct(list(chain.from_iterable(sentences))), lengths_of(sentences))
 
     def encode(self, tokens: Sequence[str], types: Array, lengths: Array) -> Arrays:
         """`piece_ids` and `piece_owners`, (sentences, pieces), for sentences of `tokens[types]`.

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from hf_mrl import checkpoints
 from hf_mrl.documents import Sentence, Word
 from hf_mrl.inputs.characters import LONGEST_TOKEN, UNKNOWN, shorten
-from hf_mrl.inputs.ragged import MISSING, Array, Arrays, distinct, lengths_of, padded
+from hf_mrl.inputs.ragged import MISSING, Array, Arrays, padded
 from hf_mrl.inputs.subwords import Subwords
 from hf_mrl.processing import MrlProcessor
 from hf_mrl.text.splitter import Splitter
@@ -73,7 +73,7 @@ class PaperCatsProcessor(MrlProcessor):
 
     def pieces(self, sentences: Sequence[Sequence[str]]) -> Arrays:
         assert self.subwords is not None
-        return self.subwords.encode(*distinct(list(chain.from_iterable(sentences))), lengths_of(sentences))
+        return self.subwords.encode_sentences(sentences)
 
     def can_write(self, token: str) -> bool:
         return len(token) <= LONGEST_TOKEN and UNKNOWN not in self._ids(token)
