@@ -32,13 +32,19 @@ _GIVEAWAYS = (
 )
 
 
+def language_of_file(path: str | PathLike[str] | None) -> str | None:
+    """The language in a file name such as `tr_imst-ud-train.conllu`, or None if UD did not name the file."""
+    named = _UD_FILE_NAME.match(PurePath(path or "").name)
+    return named[1] if named else None
+
+
 def guess_language(tokens: Iterable[str], *, path: str | PathLike[str] | None = None) -> str | None:
     """A treebank's language, from a file name such as `tr_imst-ud-train.conllu` or else from its letters.
 
     Letters tell apart only the languages that are normalised or split in a way of their own.
     """
-    if path is not None and (named := _UD_FILE_NAME.match(PurePath(path).name)):
-        return named[1]
+    if named := language_of_file(path):
+        return named
     text = "".join(islice(tokens, 20_000))
     for language, letters, share in _GIVEAWAYS:
         if len(re.findall(letters, text)) > share * len(text):
