@@ -1,17 +1,21 @@
 """Downloads, from a server on the loopback interface that has GitHub's paths."""
 
 import bz2
+import time
+from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler
 from zipfile import ZipFile
 
 import datasets
 import pytest
+from aiohttp import ClientTimeout
 from support.conllu_samples import RICH
 from support.lattice_samples import HEBLEX, NEMO_TOKENS, NEMO_WORDS, SPMRL_GOLD, SPMRL_TOKENS, save
 from support.loopback import serving
 
 from hf_mrl import HfMrlError, load_conllul, load_nemo, load_spmrl, load_ud
+from hf_mrl.corpora.sources import Source
 
 
 @pytest.fixture
@@ -80,3 +84,41 @@ def test_nemo_at_another_revision(publish, options):
     publish("OnlpLab/NEMO-Corpus/raw/v9/data/ud/gold/morph_gold_test.bmes", NEMO_WORDS)
     publish("OnlpLab/NEMO-Corpus/raw/v9/data/ud/gold/token-multi_gold_test.bmes", NEMO_TOKENS)
     assert load_nemo(split="test", revision="v9", **options)[0]["tokens"][0]["text"] == "לתל"
+
+
+@pytest.mark.parametrize(
+    ("treebank", "name"),
+    [
+        ("kmr_kurmanji", "Northern_Kurdish-Kurmanji"),
+        ("kmr_mg", "Northern_Kurdish-Kurmanji"),
+        ("kmr_mg", "Kurmanji-MG"),
+        ("gsw_divital", "Alemannic-DIVITAL"),
+        ("gsw_uzh", "Alemannic-UZH"),
+        ("gsw_uzh", "Swiss_German-UZH"),
+    ],
+)
+def test_a_renamed_treebank_is_found_under_either_name(publish, options, treebank, name):
+    with ZipFile(publish(f"UniversalDependencies/UD_{name}/archive/r2.17.zip", ""), "w") as archive:
+        archive.writestr(f"UD_{name}-r2.17/{treebank}-ud-test.conllu", RICH)
+        archive.writestr(f"UD_{name}-r2.17/._{treebank}-ud-test.conllu", "\0\5\26\7")
+    assert len(list(load_ud(treebank, "2.17", split="test", streaming=True, **options))) == RICH.count("\n\n")
+
+
+@pytest.mark.parametrize("pause", [0.1, 1.5])
+def test_only_silence_ends_a_download(server, options, monkeypatch, pause):
+    def trickle(self, source, target):
+        with suppress(ConnectionError):
+            for byte in source.read():
+                time.sleep(pause)
+                target.write(bytes([byte]))
+
+    save(options["cache_dir"].with_name("site"), "org/corpus/raw/v1/a.txt", "slow")
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", trickle)
+    monkeypatch.setattr("aiohttp.client.DEFAULT_TIMEOUT", ClientTimeout(total=0.2))
+    monkeypatch.setattr("hf_mrl.corpora.sources._SILENCE_SECONDS", 1, raising=False)
+    fetch = partial(Source(**options).fetch_file, "org/corpus", "v1", "a.txt")
+    if pause < 1:
+        assert fetch().read_text() == "slow"
+    else:
+        with pytest.raises(HfMrlError, match=r"cannot download .*\(the server was silent for 1 seconds\)"):
+            fetch()

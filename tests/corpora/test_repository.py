@@ -3,12 +3,13 @@ from runpy import run_path
 
 import datasets
 import pytest
-from huggingface_hub import DatasetCard
+from huggingface_hub import DatasetCard, constants
 from support.conllu_samples import RICH
-from support.hub import environment, run_python, stand_in_hub
+from support.hub import TOKEN, Repository, environment, run_python, stand_in_hub
 from support.lattice_samples import HEBLEX, NEMO_TOKENS, NEMO_WORDS, ROOT, SPMRL_GOLD, SPMRL_TOKENS, save
 
 import hf_mrl
+from hf_mrl.corpora.repository import push_repository
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*To supply one")
 
@@ -83,3 +84,16 @@ def test_a_push_makes_a_private_repository_of_the_built_files(build, tmp_path):
     assert {tmp_path / "repo" / name: data for name, data in repository.files.items()} == {
         path: path.read_bytes() for path in built
     }
+
+
+def test_an_existing_public_repository_takes_a_push_only_when_asked(build, tmp_path, monkeypatch):
+    folder = build("nemo")
+    with stand_in_hub() as hub:
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv("HF_TOKEN", TOKEN)
+        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        repository = hub.repositories["dataset", "org/nemo"] = Repository(private=False)
+        with pytest.raises(hf_mrl.HfMrlError, match="org/nemo is public, so nothing was uploaded"):
+            push_repository(folder, "org/nemo")
+        assert not repository.files

@@ -9,7 +9,7 @@ from typing import Any
 from hf_mrl.corpora.building import Corpus, Row, Splits, file_digest, load_corpus
 from hf_mrl.corpora.lattice_rows import ENTRY_FEATURES, LATTICE_FEATURES, lattice_to_row, token_to_row
 from hf_mrl.corpora.sources import Source, find_files
-from hf_mrl.corpora.ud_languages import repository_name
+from hf_mrl.corpora.ud_languages import repository_names
 from hf_mrl.errors import HfMrlError
 from hf_mrl.lattices import read_lattices, read_lexicon
 
@@ -66,9 +66,10 @@ def load_conllul(
 def _locate(name: str, treebank: str, source: Source) -> list[Path]:
     if source.data_dir is not None:
         return find_files(source.data_dir, [".", "*"], name)
-    if (repository := repository_name(treebank)) is None:
+    if not (repositories := repository_names(treebank)):
         raise HfMrlError(f"unknown treebank {treebank!r}; they are named like he_htb")
-    path = source.fetch_file(f"conllul/UL_{repository}", "HEAD", f"{name}.bz2")
+    # CoNLL-UL keeps the names that the treebanks had in UD 2.2.
+    path = source.fetch_file(f"conllul/UL_{repositories[-1]}", "HEAD", f"{name}.bz2")
     if path and source.revision is None and not file_digest(path).startswith(_DIGESTS.get(name, "")):
         warnings.warn(f"{name} is not the file that hf_mrl's figures were measured on", stacklevel=6)
     return [path] if path else []

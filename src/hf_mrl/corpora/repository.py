@@ -9,12 +9,12 @@ from typing import Any
 
 from datasets import Dataset, DatasetDict
 from huggingface_hub import DatasetCard, DatasetCardData, HfApi
-from huggingface_hub.errors import HTTPError
 
 from hf_mrl.cli.options import add_encoding_option
 from hf_mrl.corpora.building import file_digest
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.formats.textfile import PathLike
+from hf_mrl.hub.uploads import open_repository, pushing
 
 _CARD = """
 # {title}
@@ -86,17 +86,13 @@ def _write_parquet(dataset: Dataset, root: Path, stem: str) -> str:
 
 
 def push_repository(folder: PathLike, repository: str, *, public: bool = False) -> str:
-    """Upload the card and the Parquet files, and give the address. A new repository is private by default."""
-    api = HfApi()
-    try:
-        url = api.create_repo(repository, repo_type="dataset", private=not public, exist_ok=True)
+    """Upload the card and the Parquet files, and give the address. Only `public` lets anybody read them."""
+    url = open_repository(repository, kind="dataset", public=public)
+    with pushing(repository, f"{folder} is built and kept"):
         patterns = ["README.md", "*.parquet"]
-        api.upload_folder(
+        HfApi().upload_folder(
             repo_id=url.repo_id, repo_type="dataset", folder_path=Path(folder), allow_patterns=patterns
         )
-    except (HTTPError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise HfMrlError(f"cannot push to {repository} ({cause}); {folder} is built and kept") from None
     return str(url)
 
 

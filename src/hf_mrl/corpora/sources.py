@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 
-from aiohttp import ClientError
+from aiohttp import ClientError, ClientTimeout
 from datasets import DownloadConfig, DownloadManager
 
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.formats.textfile import PathLike
 
 _SUFFIXES = ("", ".gz", ".bz2", ".xz")
+_SILENCE_SECONDS = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,8 +51,12 @@ class Source:
     def _fetch(self, path: str) -> Path | None:
         url = f"{self.mirror.rstrip('/')}/{path}"
         cache = None if self.cache_dir is None else Path(self.cache_dir, "downloads")
+        # A slow download may take any time. Only a silent server is given up on.
+        timeout = ClientTimeout(total=None, sock_connect=_SILENCE_SECONDS, sock_read=_SILENCE_SECONDS)
+        storage = {"client_kwargs": {"timeout": timeout}}
         # A pinned file does not change, so a cached one needs no request.
-        manager = DownloadManager(download_config=DownloadConfig(cache_dir=cache, use_etag=False))
+        config = DownloadConfig(cache_dir=cache, use_etag=False, storage_options=storage)
+        manager = DownloadManager(download_config=config)
         try:
             return Path(manager.download_and_extract(url))
         except (OSError, EOFError, ClientError) as error:
@@ -60,8 +65,10 @@ class Source:
             missing = getattr(cause, "status", None) == HTTPStatus.NOT_FOUND
             if missing or isinstance(cause, FileNotFoundError):
                 return None
+            silence = f"the server was silent for {_SILENCE_SECONDS} seconds"
+            reason = silence if isinstance(cause, TimeoutError) else str(cause) or type(cause).__name__
             advice = "name a folder that holds the corpus with data_dir= (--data-dir)"
-            raise HfMrlError(f"cannot download {url} ({cause}); {advice}") from None
+            raise HfMrlError(f"cannot download {url} ({reason}); {advice}") from None
 
 
 def find_files(folder: PathLike, subfolders: Iterable[str], pattern: str) -> list[Path]:
@@ -75,7 +82,8 @@ def find_files(folder: PathLike, subfolders: Iterable[str], pattern: str) -> lis
         found: dict[str, Path] = {}
         for suffix in _SUFFIXES:
             for path in root.glob(f"{subfolder}/{pattern}{suffix}"):
-                found.setdefault(str(path).removesuffix(suffix), path)
+                if not any(part.startswith(".") for part in path.relative_to(root).parts):
+                    found.setdefault(str(path).removesuffix(suffix), path)
         if len({path.parent for path in found.values()}) > 1:
             raise FileError(folder, None, f"several of its folders hold {pattern}; name the one to read")
         if found:

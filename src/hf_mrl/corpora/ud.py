@@ -12,7 +12,7 @@ from datasets import Features, List, Value
 
 from hf_mrl.corpora.building import Corpus, Row, Splits, load_corpus
 from hf_mrl.corpora.sources import Source, find_files
-from hf_mrl.corpora.ud_languages import repository_name
+from hf_mrl.corpora.ud_languages import repository_names
 from hf_mrl.documents import Document
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.conllu import stream_conllu
@@ -80,13 +80,13 @@ def _file_prefix(treebank: str) -> str:
 
 
 def _download(treebank: str, version: str, source: Source) -> Path:
-    name = treebank.removeprefix("UD_") if _FOLDER.fullmatch(treebank) else repository_name(treebank)
-    if name is None:
+    names = [treebank.removeprefix("UD_")] if _FOLDER.fullmatch(treebank) else repository_names(treebank)
+    if not names:
         raise HfMrlError(f"unknown language in {treebank!r}; name the treebank in full, like UD_Hebrew-HTB")
-    folder = source.fetch_repository(f"UniversalDependencies/UD_{name}", f"r{version}")
-    if folder is None:
-        raise HfMrlError(f"UD {version} has no treebank UD_{name}; check the name, or try a later version")
-    return folder
+    for name in names:
+        if folder := source.fetch_repository(f"UniversalDependencies/UD_{name}", f"r{version}"):
+            return folder
+    raise HfMrlError(f"UD {version} has no treebank UD_{names[0]}; check the name, or try a later version")
 
 
 def _locate(folder: PathLike, treebank: str, split: str, source: Source) -> list[Path]:
