@@ -8,7 +8,7 @@ from support.fake_analyzer import fake_analyzer
 
 import hf_mrl
 import hf_mrl.loading
-from hf_mrl.analysis.files import INPUT_FORMATS
+from hf_mrl.analysis.inputs import INPUT_FORMATS
 from hf_mrl.formats.writers import WRITERS
 
 

@@ -13,7 +13,7 @@ from support.markup import Page
 from support.validation import assert_offsets_hold, conllu_errors
 
 import hf_mrl
-from hf_mrl.analysis.files import INPUT_FORMATS
+from hf_mrl.analysis.inputs import INPUT_FORMATS
 from hf_mrl.formats.writers import WRITERS
 
 AWKWARD = [

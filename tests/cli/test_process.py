@@ -90,3 +90,46 @@ def test_models_lists_what_output_records(capsys):
 def test_an_unknown_model_lists_the_known_ones(capsys):
     assert main(["analyze", "--model", "cats-klingon"]) == 1
     assert "cats-hebrew" in capsys.readouterr().err
+
+
+def in_shell(line, folder):
+    script = f'"$0" "$1" {line}'
+    command = ["sh", "-c", script, sys.executable, FAKE_COMMAND]
+    return subprocess.run(
+        command, cwd=folder, input="a+b\n", capture_output=True, text=True, timeout=PATIENCE
+    )
+
+
+@pytest.mark.parametrize("ending", ["/dev/stdout >> log", "/dev/stderr 2>> log", "/dev/fd/5 5>> log"])
+def test_a_named_descriptor_is_appended_to(tmp_path, ending):
+    (tmp_path / "log").write_text("old\n")
+    assert in_shell(f"desegment --output-file {ending}", tmp_path).returncode == 0
+    assert (tmp_path / "log").read_text() == "old\nab\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("analyze --model any <&-", "hf-mrl: <stdin>: standard input is closed"),
+        ("analyze --model any >&-", "hf-mrl: standard output is closed"),
+        ("desegment --output-file /dev/stdout >&-", "hf-mrl: standard output is closed"),
+        ("models >&-", "hf-mrl: standard output is closed"),
+        ("desegment absent 2>&-", ""),
+    ],
+)
+def test_a_closed_stream_that_is_needed_is_an_error(tmp_path, line, message):
+    done = in_shell(line, tmp_path)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", bool(message))
+    assert done.stderr.startswith(message)
+
+
+def test_closed_streams_that_are_not_needed_do_no_harm(tmp_path):
+    (tmp_path / "a.txt").write_text("word\n")
+    line = "analyze --model any a.txt --output segments --output-file out <&- >&- 2>&-"
+    assert (in_shell(line, tmp_path).returncode, (tmp_path / "out").read_text()) == (0, "word\n")
+
+
+def test_a_first_line_shorter_than_a_byte_order_mark_is_answered():
+    with started("--input", "lines") as process:
+        process.stdin.write(b"a\n")
+        read_until(process, "1\ta\t")

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import os
+from encodings.aliases import aliases
 
 import pytest
 
@@ -35,7 +36,7 @@ def test_letters_and_line_ends_may_straddle_chunks(tmp_path):
     assert "".join(read_chunks(tmp_path / "a", keep_newlines=True)) == "אב\r\n€" * 50_000
 
 
-@pytest.mark.parametrize("encoding", ["cp1255", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1255", "utf-16-le", "utf-32"])
 def test_another_encoding_is_named_and_never_guessed(tmp_path, encoding):
     (tmp_path / "a").write_text("שלום\n", encoding=encoding)
     assert read_text(tmp_path / "a", encoding=encoding) == "שלום\n"
@@ -104,3 +105,60 @@ def test_an_unwritable_place_is_named(tmp_path):
         write_atomically(tmp_path / "absent/out"),
     ):
         pass
+
+
+@pytest.mark.parametrize("named", ["utf-8", "cp1256", "utf-16", "utf-8-sig"])
+@pytest.mark.parametrize("saved", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_overrules_the_named_encoding(tmp_path, saved, named):
+    (tmp_path / "a").write_bytes(f"\ufeff{CLEAN}".encode(saved))
+    assert read_text(tmp_path / "a", encoding=named) == CLEAN
+
+
+def test_a_mark_may_arrive_a_byte_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr("hf_mrl.formats.textfile._CHUNK_BYTES", 1)
+    (tmp_path / "a").write_text(CLEAN, encoding="utf-16")
+    assert read_text(tmp_path / "a") == CLEAN
+
+
+def test_every_text_codec_of_python_works(tmp_path):
+    for encoding in {*aliases.values(), "utf-8-sig", "cp720"}:
+        try:
+            data = "a line\n".encode(encoding)
+        except LookupError:
+            continue
+        (tmp_path / "a").write_bytes(data)
+        assert read_text(tmp_path / "a", encoding=encoding) == "a line\n", encoding
+
+
+@pytest.mark.parametrize("lines", [2, 30_000])
+@pytest.mark.parametrize(("saved", "named"), [("utf-16-le", "utf-8"), ("utf-32-be", "utf-32")])
+def test_lines_are_counted_in_the_text_and_not_in_its_bytes(tmp_path, saved, named, lines):
+    text = "\ufeff" + "\u010a\u0a0a\r\n" * lines + "\udc00 and more"
+    (tmp_path / "a").write_bytes(text.encode(saved, "surrogatepass"))
+    with pytest.raises(
+        FileError, match=f"a:{lines + 1}: not valid UTF-(16LE, which its byte-order mark|32;)"
+    ):
+        read_text(tmp_path / "a", encoding=named)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"PK\x03\x04\x14\0\x06\0\xdf", r"a: a \.docx.*save its text"),
+        (b"%PDF-1.4\n1 0 obj\n", "a: a PDF file"),
+        (b"{\\rtf1\\ansi word}", "a: an RTF file"),
+        (gzip.compress(b"word", mtime=0), "a: compressed data"),
+        (b"\x7fELF\x02\x01\0\0\0\0\0\0\xf0", "a:1: .*binary or damaged"),
+        (b"one\ntwo\n" + b"\0" * 100, "a:3: full of NUL bytes"),
+        ("ذهب الولد إلى المدرسة في الصباح".encode("utf-16-le"), "a:1: full of NUL bytes.*utf-16-le"),
+    ],
+)
+def test_what_is_not_text_is_told_apart_from_another_encoding(tmp_path, data, message):
+    (tmp_path / "a").write_bytes(data)
+    with pytest.raises(FileError, match=message):
+        read_text(tmp_path / "a")
+
+
+def test_a_stray_nul_is_kept(tmp_path):
+    (tmp_path / "a").write_text("a\0b")
+    assert read_text(tmp_path / "a") == "a\0b"

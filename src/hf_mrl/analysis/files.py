@@ -3,46 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from hf_mrl.analysis.drafts import Draft, draft_again, draft_chunks, draft_in_parts
 from hf_mrl.documents import Document, Part
-from hf_mrl.errors import FileError
 from hf_mrl.formats.conllu_reader import document_parts, parse_conllu
 from hf_mrl.formats.jsonl import parse_record
 from hf_mrl.formats.textfile import read_chunks, split_lines
 from hf_mrl.text.splitter import SplitSentence, Splitter
-
-# Each format, and the ending of the files that a folder contributes to it.
-INPUT_FORMATS = {
-    "text": ".txt",
-    "lines": ".txt",
-    "sentences": ".txt",
-    "tokens": ".txt",
-    "jsonl": ".jsonl",
-    "conllu": ".conllu",
-}
-
-
-def list_files(paths: Sequence[str], input_format: str) -> list[str]:
-    """The paths, with each folder replaced by its files. A missing one is reported before any work."""
-    files: list[str] = []
-    for path in paths:
-        if path == "-" or (Path(path).exists() and not Path(path).is_dir()):
-            files.append(path)
-        elif not Path(path).exists():
-            raise FileError(path, None, "no such file or directory")
-        elif found := _files_in(Path(path), INPUT_FORMATS[input_format]):
-            files += found
-        else:
-            raise FileError(path, None, f"the folder holds no *{INPUT_FORMATS[input_format]} file")
-    return files
-
-
-def _files_in(folder: Path, ending: str) -> list[str]:
-    return sorted(
-        str(file) for file in folder.rglob("*") if file.suffix.lower() == ending and not file.is_dir()
-    )
 
 
 @dataclass(frozen=True, kw_only=True)

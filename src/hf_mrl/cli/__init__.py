@@ -28,6 +28,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and give its exit status."""
+    _fill_closed_streams()
     _use_utf8()
     _unwind_when_terminated()
     try:
@@ -56,6 +57,15 @@ def _run(argv: list[str]) -> int:
     status = command.run(args)
     sys.stdout.flush()
     return status or 0
+
+
+def _fill_closed_streams() -> None:
+    """Otherwise messages would fail, or land in the next file that is opened, which takes the free number."""
+    if sys.stdin is None:
+        os.open(os.devnull, os.O_RDONLY)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_WRONLY), "w"))
 
 
 def _use_utf8() -> None:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hf_mrl.analysis.collector import rare_collections
-from hf_mrl.analysis.files import INPUT_FORMATS, FileReader, list_files
+from hf_mrl.analysis.files import FileReader
+from hf_mrl.analysis.inputs import INPUT_FORMATS, find_inputs
 from hf_mrl.cli import options
 from hf_mrl.documents import Part
 from hf_mrl.errors import HfMrlError
@@ -17,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", default=["-"], metavar="PATH", help="files or folders (default: standard input)")
     options.add_model_options(parser)
-    add("--input", choices=INPUT_FORMATS, default="text", help="default: text, where a file is one document")
+    add("--input", choices=INPUT_FORMATS, help="default: jsonl or conllu by the file's ending, or else text")
     add("--output", choices=WRITERS, default="conllu", help="default: conllu")
     options.add_output_file_option(parser)
     options.add_encoding_option(parser)
@@ -40,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from hf_mrl.loading import load
 
+    files, args.input = find_inputs(args.paths, args.input, args.output_file)
     _check_options(args)
-    files = list_files(args.paths, args.input)
     analyzer = load(args.model, threads=args.threads, device=args.device)
     writer = WRITERS[args.output]
     reader = FileReader(
@@ -79,7 +80,7 @@ def _check_options(args: argparse.Namespace) -> None:
 
 def _text_bytes(files: list[str], args: argparse.Namespace) -> int | None:
     """The size of the text to come, where the files' own size tells it."""
-    if INPUT_FORMATS[args.input] != ".txt" or args.encoding != "utf-8":
+    if ".txt" not in INPUT_FORMATS[args.input] or args.encoding != "utf-8":
         return None
     if not all(Path(file).suffix == ".txt" and Path(file).is_file() for file in files):
         return None

@@ -3,9 +3,9 @@
 import argparse
 from collections.abc import Iterator
 
-from hf_mrl.analysis.files import list_files
+from hf_mrl.analysis.inputs import find_inputs
 from hf_mrl.cli import options
-from hf_mrl.errors import HfMrlError
+from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.formats.jsonl import parse_record, to_json
 from hf_mrl.formats.segments import DEFAULT_MARKER, check_marker, desegment
 from hf_mrl.formats.textfile import read_chunks, read_lines
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", default=["-"], metavar="PATH", help="files or folders (default: standard input)")
     add("--marker", default=DEFAULT_MARKER, help="the one that the text was segmented with (default: +)")
-    add("--input", choices=("text", "jsonl"), default="text", help="default: text")
+    add("--input", choices=("text", "jsonl"), help="default: jsonl by the file's ending, or else text")
     add("--text-field", metavar="NAME", help="the field of jsonl input that holds the text (default: text)")
     options.add_output_file_option(parser)
     options.add_encoding_option(parser)
@@ -23,10 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     check_marker(args.marker)
+    files, args.input = find_inputs(args.paths, args.input, args.output_file)
+    if args.input == "conllu":
+        raise FileError(files[0], None, "desegment reads what --output segments wrote, not CoNLL-U")
     if args.text_field and args.input != "jsonl":
         raise HfMrlError("--text-field needs --input jsonl")
     restore = _records if args.input == "jsonl" else _text
-    files = list_files(args.paths, args.input)
     options.write_output((piece for path in files for piece in restore(path, args)), args.output_file)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import repeat
 
 from hf_mrl.analysis.collector import rare_collections
+from hf_mrl.analysis.inputs import refuse_output_among
 from hf_mrl.analyzer import Analyzer
 from hf_mrl.cli import options
 from hf_mrl.documents import Document
@@ -54,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     _check_options(args)
+    refuse_output_among([args.lattices, args.tokens, args.gold], args.output_file)
     analyzer = load(args.model, threads=args.threads, device=args.device)
     analyzer.disambiguate([])  # Refuses a model of another architecture.
     predictor = analyzer.predictor

@@ -3,6 +3,7 @@
 import argparse
 import json
 
+from hf_mrl.analysis.inputs import refuse_output_among
 from hf_mrl.cli.options import add_encoding_option, add_output_file_option, positive_int, write_output
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.scoring.files import ScoredFile, read_scored_file
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     paths = [args.gold, *args.predicted]
+    refuse_output_among([*paths, *args.tokens], args.output_file)
     if len(args.tokens) not in (0, 1, len(paths)):
         raise HfMrlError(f"give --tokens once, or once for each of the {len(paths)} files")
     tokens = args.tokens if len(args.tokens) > 1 else (args.tokens or [None]) * len(paths)

@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import asdict, fields
 
+from hf_mrl.cli.options import write_output
 from hf_mrl.formats.jsonl import to_json
 from hf_mrl.loading import model_info, shipped_models
 from hf_mrl.model_info import ModelInfo
@@ -17,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     infos = [model_info(name) for name in args.models or shipped_models()]
-    for line in [to_json(asdict(info)) for info in infos] if args.json else _table(infos):
-        print(line)
+    lines = [to_json(asdict(info)) for info in infos] if args.json else _table(infos)
+    write_output((f"{line}\n" for line in lines), "-")
 
 
 def _table(infos: list[ModelInfo]) -> list[str]:

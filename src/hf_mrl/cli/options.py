@@ -1,9 +1,11 @@
 """Options that several commands share, so that each is spelt and explained once."""
 
 import argparse
+import sys
 from collections.abc import Iterable
 
-from hf_mrl.formats.textfile import write_atomically
+from hf_mrl.errors import HfMrlError
+from hf_mrl.formats.textfile import named_descriptor, write_atomically
 
 
 def positive_int(value: str) -> int:
@@ -21,7 +23,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_encoding_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--encoding", default="utf-8", help="of the input (default: utf-8)")
+    parser.add_argument(
+        "--encoding", default="utf-8", help="of input without a byte-order mark (default: utf-8)"
+    )
 
 
 def add_output_file_option(parser: argparse.ArgumentParser) -> None:
@@ -35,8 +39,11 @@ def add_output_file_option(parser: argparse.ArgumentParser) -> None:
 
 def write_output(pieces: Iterable[str], path: str) -> None:
     """On standard output each piece goes out at once, since a reader may be waiting for it."""
+    is_stdout = path == "-" or named_descriptor(path) == 1
+    if is_stdout and sys.__stdout__ is None:
+        raise HfMrlError("standard output is closed, so the results have nowhere to go")
     with write_atomically(path) as file:
         for piece in pieces:
             file.write(piece)
-            if path == "-":
+            if is_stdout:
                 file.flush()

@@ -1,6 +1,5 @@
 """The one way in which text files are read and written. The path "-" is standard input or output."""
 
-import codecs
 import io
 import lzma
 import os
@@ -13,7 +12,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TextIO
 
-from hf_mrl.errors import FileError, HfMrlError
+from hf_mrl.errors import FileError
+from hf_mrl.formats.decoding import MARK_BYTES, Decoder, check_encoding
 
 PathLike = str | os.PathLike[str]
 
@@ -25,6 +25,11 @@ _PAUSE_SECONDS = 0.02
 def display_name(path: PathLike) -> str:
     """The path as messages spell it."""
     return "<stdin>" if path == "-" else str(path)
+
+
+def uncompressed_name(path: str) -> str:
+    suffix = Path(path).suffix
+    return path.removesuffix(suffix) if suffix.lower() in _COMPRESSORS else path
 
 
 def read_text(path: PathLike, *, encoding: str = "utf-8") -> str:
@@ -58,8 +63,8 @@ def split_lines(chunks: Iterable[str]) -> Iterator[tuple[int, str] | None]:
 
 def read_chunks(path: PathLike, *, encoding: str = "utf-8", keep_newlines: bool = False) -> Iterator[str]:
     """The text as it arrives. An empty chunk reports a pause: the next one has to be waited for."""
-    decoder = io.IncrementalNewlineDecoder(_decoder(encoding), translate=not keep_newlines)
-    line, mark = 1, "\ufeff"
+    check_encoding(encoding)
+    decoder = None
     try:
         with _open_bytes(path) as file:
             is_pipe = not file.seekable()
@@ -67,17 +72,15 @@ def read_chunks(path: PathLike, *, encoding: str = "utf-8", keep_newlines: bool 
                 if is_pipe and not _has_data(file):
                     yield ""
                 data = file.read1(_CHUNK_BYTES)
-                if text := decoder.decode(data, final=not data):
-                    line += text.count("\n")
-                    yield text.removeprefix(mark)
-                    mark = ""
+                if decoder is None:
+                    # A pipe may deliver half a mark, but a short first line must not be kept waiting.
+                    if 0 < len(data) < MARK_BYTES and b"\n" not in data:
+                        data += file.readline(MARK_BYTES)
+                    decoder = Decoder(display_name(path), data, encoding, keep_newlines=keep_newlines)
+                if text := decoder.decode(data):
+                    yield text
                 if not data:
                     return
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object[: error.start].count(b"\n")
-        cause = f"not valid {encoding.upper()}; name the file's encoding with --encoding (encoding=)"
-        raise FileError(display_name(path), line, cause) from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise FileError(display_name(path), None, _cause(error)) from None
 
@@ -89,12 +92,15 @@ def write_atomically(path: PathLike) -> Iterator[TextIO]:
         yield sys.stdout
         sys.stdout.flush()
         return
-    # A device or a pipe is written in place, and a link keeps pointing at its file.
-    in_place = Path(path).exists() and not Path(path).is_file()
-    target = Path(path) if in_place else Path(path).resolve()
+    # A descriptor, a device or a pipe is written in place, and a link keeps pointing at its file.
+    descriptor = named_descriptor(path)
+    in_place = descriptor is not None or (Path(path).exists() and not Path(path).is_file())
+    target = Path(path if in_place else os.path.realpath(path))
     draft = target if in_place else target.with_name(f".hf-mrl-{os.urandom(6).hex()}.tmp")
     try:
-        with _opener(path)(draft, "wt", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+        # Opening /dev/stdout by its name would empty a file that the shell appends to.
+        opener, place = (_opener(path), draft) if descriptor is None else (open, os.dup(descriptor))
+        with opener(place, "wt", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
             if not in_place and target.exists():
                 draft.chmod(target.stat().st_mode)
             yield file
@@ -111,12 +117,12 @@ def write_atomically(path: PathLike) -> Iterator[TextIO]:
             draft.unlink()
 
 
-def _decoder(encoding: str) -> codecs.IncrementalDecoder:
-    try:
-        "".encode(encoding)  # Refuses codecs that are not for text, such as "hex".
-        return codecs.getincrementaldecoder(encoding)()
-    except LookupError:
-        raise HfMrlError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or cp1255") from None
+def named_descriptor(path: PathLike) -> int | None:
+    """The open descriptor that a name such as /dev/stdout or /dev/fd/3 stands for."""
+    link = Path(path)
+    if link.name.isdecimal() and os.path.realpath(link.parent) == os.path.realpath("/dev/fd"):
+        return int(link.name)
+    return named_descriptor(link.parent / link.readlink()) if link.is_symlink() and link.exists() else None
 
 
 def _opener(path: PathLike) -> Any:
@@ -125,6 +131,8 @@ def _opener(path: PathLike) -> Any:
 
 
 def _open_bytes(path: PathLike) -> AbstractContextManager[Any]:
+    if path == "-" and sys.stdin is None:
+        raise OSError("standard input is closed")
     return nullcontext(sys.stdin.buffer) if path == "-" else _opener(path)(path, "rb")
 
 

@@ -1,0 +1,106 @@
+"""Which files a command reads, and in which format. None of them may be the file that it writes."""
+
+import os
+import stat
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from hf_mrl.errors import FileError, HfMrlError
+from hf_mrl.formats.textfile import display_name, uncompressed_name
+
+# Each format, and the endings of the files that a folder contributes to it.
+INPUT_FORMATS = {
+    **dict.fromkeys(("text", "lines", "sentences", "tokens"), (".txt",)),
+    "jsonl": (".jsonl", ".ndjson"),
+    "conllu": (".conllu",),
+}
+_FORMAT_OF = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".conllu": "conllu"}
+_TABLES = (".csv", ".tsv")
+
+
+def find_inputs(paths: Sequence[str], input_format: str | None, output: str) -> tuple[list[str], str]:
+    """The paths with each folder replaced by its files, and their format, by default from their names."""
+    files: list[str] = []
+    for path in paths:
+        if path != "-" and not Path(path).exists():
+            raise FileError(path, None, "no such file or directory")
+        is_folder = path != "-" and Path(path).is_dir()
+        files += _files_in(path, input_format, output) if is_folder else [path]
+    refuse_output_among(files, output)
+    return files, input_format or _common_format(files)
+
+
+def refuse_output_among(inputs: Iterable[str | None], output: str) -> None:
+    """Under any name: a link or a redirected standard stream is the file that it leads to."""
+    if written := _regular_file(output, sys.stdout):
+        for path in filter(None, inputs):
+            if _is_file(path, written):
+                cause = "this input is also the output; write the results somewhere else"
+                raise FileError(display_name(path), None, cause)
+
+
+def _is_file(path: str, written: os.stat_result) -> bool:
+    read = _regular_file(path, sys.stdin)
+    return read is not None and os.path.samestat(read, written)
+
+
+def _regular_file(path: str, stream: TextIO | None) -> os.stat_result | None:
+    try:
+        status = os.fstat(stream.fileno()) if path == "-" and stream else Path(path).stat()
+    except OSError:
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
+
+
+def _files_in(folder: str, input_format: str | None, output: str) -> list[str]:
+    names = {str(file) for file in _walk(Path(folder))}
+    # `> folder/out.txt` has just made an empty file. One that holds something may be a real input.
+    if (written := _regular_file(output, sys.stdout)) and not written.st_size:
+        names = {name for name in names if not _is_file(name, written)}
+    # A compressed copy beside its original would be read twice.
+    files = sorted(name for name in names if name == (plain := uncompressed_name(name)) or plain not in names)
+    choices = [INPUT_FORMATS[input_format]] if input_format else [(".txt",), (".jsonl", ".ndjson", ".conllu")]
+    for endings in choices:
+        if found := [file for file in files if _ending(file) in endings]:
+            return found
+    wanted = " or ".join(f"*{ending}" for ending in choices[0])
+    raise FileError(folder, None, f"the folder holds no {wanted} file")
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    """The files that are not hidden. Each folder is entered once, under its own name rather than a link's."""
+    folders, seen = deque([root]), set(root.resolve().parents)
+    while folders:
+        folder = folders.popleft()
+        if folder.resolve() in seen:
+            continue
+        seen.add(folder.resolve())
+        for path in sorted(folder.iterdir()):
+            if path.name.startswith("."):
+                continue
+            if not path.is_dir():
+                yield path
+            elif path.is_symlink():
+                folders.append(path)
+            else:
+                folders.appendleft(path)
+
+
+def _common_format(files: Sequence[str]) -> str:
+    examples: dict[str, str] = {}
+    for file in files:
+        if (ending := _ending(file)) in _TABLES:
+            advice = "save its text column as JSON lines, or read each row whole with --input lines"
+            raise FileError(file, None, f"there is no {ending[1:].upper()} reader; {advice}")
+        examples.setdefault(_FORMAT_OF.get(ending, "text"), display_name(file))
+    if len(examples) > 1:
+        mixture = " and ".join(f"{file} is {name}" for name, file in examples.items())
+        raise HfMrlError(f"{mixture}; run once for each format, or name one with --input")
+    return next(iter(examples))
+
+
+def _ending(path: str) -> str:
+    return Path(uncompressed_name(path)).suffix.lower()
