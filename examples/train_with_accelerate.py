@@ -17,6 +17,7 @@ from transformers import HfArgumentParser, get_linear_schedule_with_warmup
 import hf_mrl
 from hf_mrl.cats.examples import CatsCollator
 from hf_mrl.scoring import conll18_scores
+from hf_mrl.text.languages import language_of_file
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Arguments:
     validation_file: str = field(metadata={"help": "CoNLL-U."})
     output_dir: str = field(metadata={"help": "The folder of the new model."})
     model_name_or_path: str | None = field(default=None, metadata={"help": "A model to fine-tune."})
+    language: str | None = field(default=None, metadata={"help": "An ISO 639 code, such as he."})
     num_train_epochs: int = 20
     per_device_train_batch_size: int = 16
     learning_rate: float = 2e-3
@@ -37,7 +39,8 @@ def main() -> None:
     accelerator = Accelerator(cpu=args.use_cpu)
     train, dev = hf_mrl.read_conllu(args.train_file), hf_mrl.read_conllu(args.validation_file)
     design = hf_mrl.CatsDesign(base=args.model_name_or_path)
-    model, examples, _ = hf_mrl.prepare_cats(train, design, augment=False, seed=args.seed)
+    language = args.language or language_of_file(args.train_file)
+    model, examples, _ = hf_mrl.prepare_cats(train, design, language=language, augment=False, seed=args.seed)
 
     collate = CatsCollator(model.processor, examples, decoder=model.config.decoder)
     loader = DataLoader(

@@ -2,7 +2,7 @@
 
 from support.toy_hebrew import toy_corpus
 from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+from transformers import BertConfig, BertModel, PreTrainedTokenizerFast, TrainingArguments
 
 import hf_mrl
 from hf_mrl.cli import main
@@ -22,7 +22,22 @@ def cats_command(corpus, out, *options):
     files = ["--train", corpus / "train.conllu", "--dev", corpus / "dev.conllu", "--out", out]
     schedule = ["--epochs", 8, "--batch-size", 10, "--learning-rate", 0.01, "--evaluations", 1]
     return list(
-        map(str, ["train", "cats", *files, *schedule, "--device", "cpu", "--config", *SMALL, *options])
+        map(
+            str,
+            [
+                "train",
+                "cats",
+                *files,
+                *schedule,
+                "--language",
+                "he",
+                "--device",
+                "cpu",
+                "--config",
+                *SMALL,
+                *options,
+            ],
+        )
     )
 
 
@@ -35,10 +50,32 @@ def toy_cats(tmp_path_factory, decoder="edit"):
     return str(out)
 
 
-def memorising_cats(folder, treebank):
+def toy_trainer(tmp_path_factory, out, *, model=None, **options):
+    """It fine-tunes the toy model for two steps, saving after each."""
+    [document] = hf_mrl.read_conllu(toy_corpus(tmp_path_factory) / "dev.conllu")
+    train, dev = document.sentences[:10], document.sentences[10:]
+    if model is None:
+        model, train, _ = hf_mrl.prepare_cats(train, hf_mrl.CatsDesign(base=toy_cats(tmp_path_factory)))
+    args = TrainingArguments(str(out), **{"max_steps": 2, "save_steps": 1, "use_cpu": True} | options)
+    return hf_mrl.CatsTrainer(
+        model, args, train_dataset=train, eval_dataset=dev, processing_class=model.processor
+    )
+
+
+def memorising_cats(folder, treebank, language="ar"):
     """The analyzer of a saved model that has learned this CoNLL-U by heart."""
     (folder / "train.conllu").write_text(treebank * 30, encoding="utf-8")
-    options = ["--epochs", "12", "--batch-size", "3", "--evaluations", "1", "--no-augment"]
+    options = [
+        "--epochs",
+        "12",
+        "--batch-size",
+        "3",
+        "--evaluations",
+        "1",
+        "--no-augment",
+        "--language",
+        language,
+    ]
     train = ["train", "cats", "--train", str(folder / "train.conllu"), "--out", str(folder / "model")]
     assert main([*train, *options]) == 0
     return hf_mrl.load(folder / "model", backend="torch")

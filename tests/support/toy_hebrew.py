@@ -129,7 +129,7 @@ def write_corpus(folder):
 def train(corpus, out, *options):
     files = {"--train": "train.conllu", "--lattices": "train.conllul", "--dev": "dev.conllu"}
     paths = [str(each) for option, name in files.items() for each in (option, corpus / name)]
-    paths += ["--dev-lattices", str(corpus / "dev.conllul"), "--out", str(out)]
+    paths += ["--dev-lattices", str(corpus / "dev.conllul"), "--out", str(out), "--language", "he"]
     return main(["train", "ptrnet", *paths, "--evaluations", "1", "--device", "cpu", *map(str, options)])
 
 

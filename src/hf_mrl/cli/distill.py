@@ -5,6 +5,7 @@ from pathlib import Path
 
 from hf_mrl.cli import train_cats
 from hf_mrl.cli.options import positive_int
+from hf_mrl.cli.train import run_settings
 from hf_mrl.errors import HfMrlError
 from hf_mrl.loading import load
 from hf_mrl.training.labelling import RawText, label_text
@@ -39,17 +40,25 @@ def run(args: argparse.Namespace) -> None:
     tests = args.test or sorted(args.dev.parent.glob("*test*.conllu*"))
     text = RawText(paths=args.text, held_out=[args.dev, *tests], novelty=args.novelty, encoding=args.encoding)
     folder = args.labelled_dir or Path(f"{args.out.resolve()}-labelled")
-    args.labelled = [*args.labelled, *_label(args, text, folder)]
+    _label(args, text, folder)
     if not args.label_only:
         train_cats.run(args)
 
 
-def _label(args: argparse.Namespace, text: RawText, folder: Path) -> list[Path]:
+def _label(args: argparse.Namespace, text: RawText, folder: Path) -> None:
+    """Add the teachers' labels to `args`, and their language if nothing else states one."""
     import torch
 
-    device = args.device or ("cuda" if torch.cuda.is_available() else "cpu")
-    teachers = [load(name, device=device) for name in args.teacher]
+    from hf_mrl.training.runs import check_output, choose_device
+
+    settings = run_settings(args)
+    if not args.label_only:
+        check_output(settings, has_tokenizer=bool(args.encoder))
+    device = choose_device(args.device)
+    teachers = [load(name, device=str(device)) for name in args.teacher]
+    if not args.base:
+        args.language = settings.stated_language(args.train) or teachers[0].info.language
     for teacher in teachers:
         teacher.threads = 1  # Autocast holds in this thread only, and torch spreads the work itself.
-    with torch.autocast(device, dtype=torch.bfloat16, enabled=args.bf16):
-        return label_text(teachers, text, folder)
+    with torch.autocast(device.type, dtype=torch.bfloat16, enabled=args.bf16):
+        args.labelled = [*args.labelled, *label_text(teachers, text, folder)]

@@ -63,7 +63,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--minutes", type=positive_float, help="shorten the schedule to end within this time")
     add("--evaluations", type=positive_int, help="how often to score dev and save (default: 10)")
     add("--seed", type=int)
-    add("--device", choices=("cpu", "cuda"), help="default: a GPU if there is one")
+    add("--device", help="cpu, or a torch device such as cuda:1 or mps (default: a GPU if there is one)")
     add("--bf16", action="store_true", help="mixed precision, for GPUs and recent CPUs")
     add("--workers", type=int, help="processes that prepare batches (default: none)")
     add("--resume", action="store_true", help="go on from the last checkpoint in --out, or else in --push")
@@ -75,7 +75,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--public", action="store_true", help="make a new repository public; a model holds words of its data")
     add = parser.add_argument_group("what the model says of itself").add_argument
-    add("--language", help="an ISO 639 code (default: guessed from the treebank)")
+    add("--language", help="an ISO 639 code such as he (default: that of UD's file name, or of --from)")
     add("--name", help="default: that of --out")
     add("--scheme", help="the annotation that it follows (default: the treebank's file name)")
     add("--licence", help="that of the weights, usually the treebank's; --from adds its own")

@@ -1,9 +1,11 @@
 """What a fine-tuned model inherits whatever its architecture: its splitter, its licence and its weights."""
 
+import copy
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import torch
 
@@ -18,6 +20,8 @@ from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 
 _TRAINING_OPTIONS = {"dropout", "label_smoothing", "freeze_encoder"}
+# As an attribute of its model, a base would be trained and saved with it.
+_BASES: WeakKeyDictionary[MrlModel, MrlModel] = WeakKeyDictionary()
 
 
 class Rows(NamedTuple):
@@ -40,7 +44,7 @@ def load_base(kind: Any, base: Any, options: Mapping[str, Any]) -> Any:
 
 def choose_splitter(base: Splitter, sentences: Sequence[Sentence], language: str | None) -> Splitter:
     """The base's splitter has seen more text, so it stays unless a new one does better on held-out text."""
-    normalizer = Normalizer(language or base.normalizer.language)
+    normalizer = Normalizer(language)
     if normalizer.language == base.normalizer.language:
         cut = len(sentences) * 3 // 4
         trial = Splitter.fit(sentences[:cut], normalizer) if cut else base
@@ -70,7 +74,7 @@ def rebuild(base: MrlModel, processor: MrlProcessor, options: Mapping[str, Any])
     inherited = {field.name for field in fields(MrlConfig)}
     shape = {f.name: getattr(base.config, f.name) for f in fields(base.config) if f.name not in inherited}
     model = type(base)(type(base.config)(**(shape | dict(options) | processor.model_sizes())))
-    model.processor = processor
+    model.processor, _BASES[model] = processor, base
     info, name = base.analyzer.info, str(base.name_or_path)
     hub_id = name if is_hub_id(name) and not Path(name).exists() else None
     processor.about |= {
@@ -78,6 +82,21 @@ def rebuild(base: MrlModel, processor: MrlProcessor, options: Mapping[str, Any])
         "licence": info.licence,
     }
     return model
+
+
+def base_of(model: MrlModel) -> MrlModel | None:
+    """What training `model` must beat: the model that it was adapted from, or itself as it was loaded."""
+    return _BASES.get(model) or (duplicate(model) if model.name_or_path else None)
+
+
+def duplicate(model: MrlModel) -> Any:
+    """With weights and a description of its own."""
+    with torch.random.fork_rng(devices=[]):
+        twin = type(model)(copy.deepcopy(model.config))
+    twin.load_state_dict(model.state_dict())
+    twin.processor = copy.copy(model.processor)
+    twin.processor.about = dict(model.processor.about)
+    return twin.eval()
 
 
 @torch.no_grad()

@@ -57,7 +57,7 @@ class Dropout(nn.Dropout):
     """Dropout from uniform noise, which a CPU draws several times faster than Bernoulli noise."""
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not self.training or not self.p or inputs.is_cuda:
+        if not self.training or not self.p or not inputs.is_cpu:
             return super().forward(inputs)
         noise = torch.empty(inputs.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
         threshold = round(self.p * 256)

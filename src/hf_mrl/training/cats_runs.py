@@ -25,13 +25,20 @@ from hf_mrl.inputs.subwords import Subwords
 from hf_mrl.models.cats.configuration import CatsConfig
 from hf_mrl.models.cats.modeling import CatsForSegmentation
 from hf_mrl.text.augmentation import Augmenter
-from hf_mrl.text.languages import guess_language
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.cats_trainer import CatsTrainer, as_sentences
-from hf_mrl.training.runs import Prepared, check_output, hold_out, run_training, say, training_arguments
+from hf_mrl.training.runs import (
+    Prepared,
+    check_output,
+    choose_language,
+    hold_out,
+    run_training,
+    training_arguments,
+)
 from hf_mrl.training.sampling import Source
 from hf_mrl.training.settings import RunSettings
+from hf_mrl.training.trainer import say
 
 # Changed copies are made of each sentence, and each epoch adds this share of the treebank in them.
 _AUGMENTED_COPIES = 4
@@ -84,15 +91,14 @@ class CatsDesign:
 
 
 def train_cats(data: CatsData, design: CatsDesign, settings: RunSettings) -> dict[str, float]:
-    check_output(settings)
+    check_output(settings, has_tokenizer=bool(design.encoder))
     design = _checked(design)
     train, dev = data.read_gold()
-    texts = (token.text for sentence in train for token in sentence.tokens)
     model, examples, sources = prepare_cats(
         train,
         design,
         labelled=chain.from_iterable(data.read(path, encoding="utf-8") for path in data.labelled),
-        language=settings.language or guess_language(texts, path=data.train[0]),
+        language=settings.stated_language(data.train),
         augment=data.augment,
         seed=settings.seed,
     )
@@ -124,11 +130,10 @@ def prepare_cats(
     seed: int = 1,
 ) -> Prepared:
     """A model whose vocabularies suit `dataset`, of sentences, documents or rows, and its examples."""
-    design, train = _checked(design or CatsDesign()), as_sentences(dataset)
+    design = _checked(design or CatsDesign())
+    language, train = choose_language(language, design.base), as_sentences(dataset)
     if not train:
         raise HfMrlError("there is no sentence to train on")
-    texts = [token.text for sentence in train for token in sentence.tokens]
-    language = language or guess_language(texts)
     if design.base:
         splitter = choose_splitter(design.base.processor.splitter, train, language)
     else:
@@ -144,7 +149,7 @@ def prepare_cats(
 
     set_seed(seed)
     model = _build_model(processor, design)
-    gold_draws = max(len(gold), round(_GOLD_SHARE * sum(map(len, silver)) * len(gold) / len(texts)))
+    gold_draws = max(len(gold), round(_GOLD_SHARE * sum(map(len, silver)) * len(gold) / sum(map(len, gold))))
     sources = [
         Source(len(gold), gold_draws),
         Source(len(augmented), round(_AUGMENTED_SHARE * gold_draws)),

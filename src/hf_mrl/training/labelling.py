@@ -20,6 +20,7 @@ SHARD_TOKENS = 100_000
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _SHARED_RUN = 8
+_HEADING = "Model-labelled text."
 
 
 class HeldOut:
@@ -101,14 +102,18 @@ def _shards(sentences: Iterable[list[str]]) -> Iterator[list[list[str]]]:
 
 def _claim(folder: Path, teachers: Sequence[Analyzer], text: RawText) -> None:
     """Record what the shards are made from, and refuse to mix them with shards made from anything else."""
-    lines = ["Model-labelled text.", f"novelty {text.novelty}"]
+    lines = [_HEADING, f"novelty {text.novelty}"]
     lines += [f"teacher {teacher.info.stamp}" for teacher in teachers]
     for role, paths in (("text", text.paths), ("without", text.held_out)):
         lines += [f"{role} {path.name} {_digest(path)}" for path in paths]
     origin, record = "\n".join(lines) + "\n", folder / "origin.txt"
-    if record.exists() and read_text(record) != origin:
+    is_ours = record.is_file() and record.read_bytes().startswith(_HEADING.encode())
+    if not is_ours and (theirs := [*folder.glob(record.name), *folder.glob("[0-9]" * 5 + ".conllu.gz")]):
+        raise HfMrlError(f"{min(theirs)} is not hf_mrl's own; move it, or choose another --labelled-dir")
+    if is_ours and read_text(record) != origin:
         raise HfMrlError(
-            f"{folder} holds labels from other teachers or text (see {record.name}); delete it first"
+            f"{folder} holds labels from other teachers or text (see {record.name}); "
+            "choose another --labelled-dir"
         )
     folder.mkdir(parents=True, exist_ok=True)
     with write_atomically(record) as file:

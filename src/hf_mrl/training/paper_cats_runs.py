@@ -20,12 +20,11 @@ from hf_mrl.models.paper_cats.modeling import PaperCats
 from hf_mrl.paper_cats.contexts import Contexts
 from hf_mrl.paper_cats.processor import UPOS, PaperCatsProcessor
 from hf_mrl.paper_cats.systems import MBERT, SYSTEMS, System
-from hf_mrl.text.languages import guess_language
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.cats_runs import CatsData
 from hf_mrl.training.cats_trainer import placed_like
-from hf_mrl.training.runs import check_output, run_training, training_arguments
+from hf_mrl.training.runs import check_output, choose_language, run_training, training_arguments
 from hf_mrl.training.settings import RunSettings
 from hf_mrl.training.trainer import MrlTrainer
 
@@ -89,11 +88,11 @@ class _Collator:
 
 
 def train_paper_cats(data: CatsData, design: PaperCatsDesign, settings: RunSettings) -> dict[str, float]:
-    check_output(settings)
     system = design.check()
+    check_output(settings, has_tokenizer=system.has_encoder)
     train, dev = data.read_gold()
     texts = [token.text for sentence in train for token in sentence.tokens]
-    splitter = Splitter.fit(train, Normalizer(settings.language or guess_language(texts, path=data.train[0])))
+    splitter = Splitter.fit(train, Normalizer(choose_language(settings.stated_language(data.train))))
     set_seed(settings.seed)
     model = _build_model(train, splitter, design, set(texts))
     if system.labels_words and not any(model.processor.classes):

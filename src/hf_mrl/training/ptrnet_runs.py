@@ -28,14 +28,14 @@ from hf_mrl.ptrnet.gold import Coverage
 from hf_mrl.ptrnet.processor import PtrNetProcessor
 from hf_mrl.ptrnet.sentences import token_path
 from hf_mrl.text.augmentation import Augmenter
-from hf_mrl.text.languages import guess_language
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.ptrnet_data import PtrNetData
 from hf_mrl.training.ptrnet_trainer import Pair, PtrNetTrainer
-from hf_mrl.training.runs import Prepared, check_output, run_training, say, training_arguments
+from hf_mrl.training.runs import Prepared, check_output, choose_language, run_training, training_arguments
 from hf_mrl.training.sampling import Source
 from hf_mrl.training.settings import RunSettings
+from hf_mrl.training.trainer import say
 
 _AUGMENTED = "augmented"
 # How an epoch is shared between sentences with their lattices, with nothing, and with an analyser's paths.
@@ -61,8 +61,7 @@ def train_ptrnet(data: PtrNetData, design: PtrNetDesign, settings: RunSettings) 
     with rare_collections():
         train, dev = data.read()
         sentences = [sentence for _, sentence in train]
-        texts = (token.text for sentence in sentences for token in sentence.tokens)
-        language = settings.language or guess_language(texts, path=data.train[0])
+        language = settings.stated_language(data.train)
         model, examples, sources = prepare_ptrnet(train, design, language=language, seed=settings.seed)
         _report(model.processor, examples[: len(train)], train=train, dev=dev)
         schedule = _schedule(sentences, design.pointer) | (_FINE_TUNING if design.base else {})
@@ -86,7 +85,9 @@ def prepare_ptrnet(
     """A model that suits these gold sentences, each after its lattice or None, and its examples."""
     design = _checked(design or PtrNetDesign(), has_lattices=any(lattice for lattice, _ in train))
     base, pointer = design.base and design.base.processor, design.pointer
-    splitter = _fit_splitter([sentence for _, sentence in train], language, base)
+    splitter = _fit_splitter(
+        [sentence for _, sentence in train], choose_language(language, design.base), base
+    )
     readings = _readings(train, design, splitter.normalizer, seed, pointer)
     tokens = _analyser_tokens(readings, splitter.normalizer, base)
     words, vectors = _read_vectors(design.vectors, readings, pointer) if design.vectors else ([], None)
@@ -123,9 +124,9 @@ def _checked(design: PtrNetDesign, *, has_lattices: bool) -> PtrNetDesign:
 def _fit_splitter(
     sentences: Sequence[Sentence], language: str | None, base: PtrNetProcessor | None
 ) -> Splitter:
-    language = language or guess_language(token.text for sentence in sentences for token in sentence.tokens)
     if not _is_conllu(sentences):
-        return base.splitter if base else Splitter(Normalizer(language))
+        normalizer = Normalizer(language)
+        return base.splitter if base and base.normalizer == normalizer else Splitter(normalizer)
     if base:
         return choose_splitter(base.splitter, sentences, language)
     return Splitter.fit(sentences, Normalizer(language))

@@ -2,31 +2,30 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import is_zipfile
 
 from hf_mrl import checkpoints
 from hf_mrl.errors import CheckpointError
 from hf_mrl.hub.uploads import copy_files
 from hf_mrl.locating import download
 from hf_mrl.processing import MrlProcessor
+from hf_mrl.training.folders import checkpoint_folders
 
 # A repository's folders. The best checkpoint so far is there too, since the run may end on it.
 LAST, BEST = "last-checkpoint", "best-checkpoint"
 STATE = "trainer_state.json"
-
-
-def checkpoint_folders(out: Path) -> list[Path]:
-    numbered = [each for each in out.glob("checkpoint-*") if each.name.removeprefix("checkpoint-").isdigit()]
-    return sorted(numbered, key=lambda each: int(each.name.removeprefix("checkpoint-")))
+_TORCH = (".pt", ".pth")
 
 
 def last_local(out: Path) -> Path | None:
-    """The trainer's state is a checkpoint's last file, so a run killed while saving goes back one."""
-    return next(filter(_is_whole, reversed(checkpoint_folders(out))), None)
+    """The last whole checkpoint, or else the last damaged one, which `check_same_run` will refuse."""
+    finished = [each for each in reversed(checkpoint_folders(out)) if _is_finished(each)]
+    return min(finished, key=lambda each: bool(_torn_files(each)), default=None)
 
 
 def last_pushed(repository: str, *, token: str | None, revision: str | None) -> Path | None:
     folder = download(repository, [f"{LAST}/*", f"{BEST}/*"], token=token, revision=revision) / LAST
-    return folder if _is_whole(folder) else None
+    return folder if _is_finished(folder) else None
 
 
 def bring_home(pushed: Path, out: Path) -> Path:
@@ -43,6 +42,8 @@ def bring_home(pushed: Path, out: Path) -> Path:
 
 def check_same_run(checkpoint: Path, processor: MrlProcessor) -> None:
     """Weights of the right shapes over other vocabularies would load in silence, and be nonsense."""
+    if torn := _torn_files(checkpoint):
+        raise CheckpointError(f"{min(torn)} is damaged, so the run cannot go on from it; start it again")
     saved = checkpoints.read_json(checkpoint, checkpoints.VOCABULARY)
     with TemporaryDirectory() as folder:
         processor.save_pretrained(folder)
@@ -52,7 +53,13 @@ def check_same_run(checkpoint: Path, processor: MrlProcessor) -> None:
             )
 
 
-def _is_whole(checkpoint: Path) -> bool:
+def _torn_files(checkpoint: Path) -> list[Path]:
+    """torch saves zip archives, whose index comes last."""
+    return [each for each in checkpoint.glob("*.pt*") if each.suffix in _TORCH and not is_zipfile(each)]
+
+
+def _is_finished(checkpoint: Path) -> bool:
+    """The trainer's state is a checkpoint's last file, so a run killed while saving goes back one."""
     try:
         return bool(checkpoints.read_json(checkpoint, STATE))
     except CheckpointError:

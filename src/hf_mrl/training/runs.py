@@ -1,6 +1,5 @@
 """A whole training run as the commands make it: from settings to a finished checkpoint."""
 
-import os
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
@@ -8,17 +7,20 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import torch
+from accelerate import PartialState
 from tqdm import tqdm
 from transformers import PrinterCallback, ProgressCallback, TrainerCallback, TrainingArguments
 from transformers.utils import logging
 
 from hf_mrl import checkpoints
 from hf_mrl.errors import HfMrlError
+from hf_mrl.hub.uploads import open_repository
 from hf_mrl.runtime.torch_backend import find_device
-from hf_mrl.training.resuming import checkpoint_folders
+from hf_mrl.text.languages import language_code
+from hf_mrl.training.folders import check_checkpoint_folders, check_model_files, checkpoint_folders
 from hf_mrl.training.sampling import Source
 from hf_mrl.training.settings import RunSettings
-from hf_mrl.training.trainer import MrlTrainer
+from hf_mrl.training.trainer import MrlTrainer, say
 
 Item = TypeVar("Item")
 
@@ -31,9 +33,15 @@ class Prepared(NamedTuple):
     sources: list[Source]
 
 
-def say(message: str) -> None:
-    if os.environ.get("RANK", "0") == "0":  # torchrun's other processes would say the same.
-        print(message, file=sys.stderr, flush=True)
+def choose_language(stated: str | None, base: Any = None) -> str | None:
+    """The language whose rules a new model follows: the one stated, or else that of the model `base`."""
+    if language := stated or (base and base.processor.normalizer.language):
+        return language_code(language)
+    say(
+        "no language is stated, so no language's own rules of spelling and splitting apply; "
+        "give its ISO 639 code as --language, or language= in Python"
+    )
+    return None
 
 
 def hold_out(items: Sequence[Item]) -> tuple[list[Item], list[Item]]:
@@ -44,29 +52,32 @@ def hold_out(items: Sequence[Item]) -> tuple[list[Item], list[Item]]:
     return list(items[:-size]), list(items[-size:])
 
 
-def check_output(settings: RunSettings) -> None:
-    """Refuse, before any work is done, to replace a model or a run that the user did not ask to."""
+def check_output(settings: RunSettings, *, has_tokenizer: bool = False) -> None:
+    """Refuse, before any work is done, to replace the user's files, or a model or a run unless asked to."""
     if settings.device:
         find_device(settings.device)
     if settings.public and not settings.push:
         raise HfMrlError("--public needs --push ORG/NAME")
     if settings.out.is_file():
         raise HfMrlError(f"{settings.out} is a file, and --out takes a folder")
-    if settings.overwrite:
-        return
-    if checkpoint_folders(settings.out) and not settings.resume:
+    check_model_files(settings.out, has_tokenizer=has_tokenizer)
+    check_checkpoint_folders(settings.out)
+    is_unfinished = bool(checkpoint_folders(settings.out))
+    if is_unfinished and not (settings.resume or settings.overwrite):
         raise HfMrlError(
             f"{settings.out} holds an unfinished run; add --resume, or --overwrite to start again"
         )
-    if (settings.out / checkpoints.CONFIG).exists() and not checkpoint_folders(settings.out):
+    if (settings.out / checkpoints.CONFIG).exists() and not (is_unfinished or settings.overwrite):
         raise HfMrlError(f"{settings.out} holds a model already; choose another --out, or add --overwrite")
+    if settings.push:
+        open_repository(settings.push, public=settings.public)
 
 
 def training_arguments(settings: RunSettings, *, epochs: float, batch_size: int, learning_rate: float) -> Any:
     """The keywords are the architecture's defaults."""
     interval = min(1 / settings.evaluations, 0.999999)
-    on_cpu = settings.device == "cpu" or not torch.accelerator.is_available()
-    return TrainingArguments(
+    device = choose_device(settings.device)
+    arguments = TrainingArguments(
         output_dir=str(settings.out),
         num_train_epochs=settings.epochs or epochs,
         per_device_train_batch_size=settings.batch_size or batch_size,
@@ -83,17 +94,30 @@ def training_arguments(settings: RunSettings, *, epochs: float, batch_size: int,
         save_total_limit=2,
         load_best_model_at_end=True,
         seed=settings.seed,
-        use_cpu=on_cpu,
+        use_cpu=device.type == "cpu",
         bf16=settings.bf16,
         dataloader_num_workers=settings.workers,
         ddp_find_unused_parameters=True,
-        accelerator_config={"non_blocking": not on_cpu},
+        accelerator_config={"non_blocking": device.type == "cuda"},
         push_to_hub=settings.push is not None,
         hub_model_id=settings.push,
         hub_strategy="checkpoint",
         hub_private_repo=not settings.public,
         report_to=[],
     )
+    if arguments.world_size == 1:
+        # TrainingArguments takes the first device that it finds, and has no option for another.
+        arguments._setup_devices = PartialState().device = device
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+    elif ":" in (settings.device or ""):
+        raise HfMrlError(f"each process takes a device of its own, so --device cannot be {settings.device}")
+    return arguments
+
+
+def choose_device(name: str | None) -> torch.device:
+    """A GPU by default, if there is one."""
+    return find_device(name or str(torch.accelerator.current_accelerator(check_available=True) or "cpu"))
 
 
 def run_training(
@@ -110,6 +134,7 @@ def run_training(
         say(f"before, on dev, from its tokens: {format_scores(trainer.evaluate_other(base))}")
     if trainer.is_world_process_zero() and not settings.resume:
         _remove_checkpoints(settings.out)
+    trainer.accelerator.wait_for_everyone()
     trainer.train(resume_from_checkpoint=trainer.last_checkpoint() if settings.resume else None)
     metrics = trainer.evaluate(metric_key_prefix="final")
     trainer.accelerator.wait_for_everyone()  # Another process may still be reading the best checkpoint.

@@ -1,7 +1,10 @@
 """The settings of a training run, as the commands offer them. Reading them needs no torch."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+from hf_mrl.text.languages import language_code, language_of_file
 
 
 @dataclass(kw_only=True)
@@ -28,3 +31,11 @@ class RunSettings:
     name: str | None = None
     scheme: str | None = None
     licence: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.language is not None:
+            self.language = language_code(self.language)
+
+    def stated_language(self, treebanks: Iterable[Path]) -> str | None:
+        """The one that was given, or else that of the first file with a name of UD's."""
+        return self.language or next(filter(None, map(language_of_file, treebanks)), None)

@@ -16,11 +16,10 @@ from hf_mrl.inputs.ragged import lengths_of
 from hf_mrl.inputs.word_vectors import read_word_vectors
 from hf_mrl.models.baselines import TokenTagger, TokenTaggerConfig
 from hf_mrl.ptrnet.examples import string_rarities
-from hf_mrl.text.languages import guess_language
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.cats_runs import CatsData
-from hf_mrl.training.runs import check_output, run_training, training_arguments
+from hf_mrl.training.runs import check_output, choose_language, run_training, training_arguments
 from hf_mrl.training.settings import RunSettings
 from hf_mrl.training.trainer import MrlTrainer
 
@@ -71,7 +70,7 @@ def train_tagger(
     sentences, dev = data.read_gold()
     train = list(map(tagged_tokens, sentences))
     texts = [text for text, _ in chain(*train)]
-    normalizer = Normalizer(settings.language or guess_language(texts, path=data.train[0]))
+    normalizer = Normalizer(choose_language(settings.stated_language(data.train)))
     words, matrix = (
         read_word_vectors(vectors, set(normalizer.normalize_all(texts))) if vectors else ([], None)
     )

@@ -1,9 +1,12 @@
 """The Trainer that every architecture shares."""
 
 import copy
+import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +15,18 @@ from torch.utils.data import DataLoader
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from hf_mrl.calibration import Calibration
-from hf_mrl.documents import Sentence, Token
+from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
-from hf_mrl.scoring import Score, conll18_scores
+from hf_mrl.finetuning.base_model import base_of, duplicate
+from hf_mrl.training import folders
+from hf_mrl.training.dev_scores import as_metrics, calibrate, dev_scores
 from hf_mrl.training.hub_trainer import HubTrainer
 from hf_mrl.training.sampling import Batches, LengthGroupedBatches, Source
 
-_METRIC_OF_FIELD = {"form": "Words", "upos": "UPOS", "feats": "UFeats", "lemma": "Lemmas"}
+
+def say(message: str) -> None:
+    if os.environ.get("RANK", "0") == "0":  # torchrun's other processes would say the same.
+        print(message, file=sys.stderr, flush=True)
 
 
 class MrlTrainer(HubTrainer):
@@ -27,6 +35,9 @@ class MrlTrainer(HubTrainer):
     `train_dataset` is a sequence of examples whose `len` is their number of tokens, and `data_collator`
     makes a list of them into (nested) numpy arrays. `eval_score`, the mean of the F1 scores, chooses the best
     checkpoint. Each evaluation also calibrates the processor's confidences.
+
+    When a trained model is fine-tuned, that base is a candidate too. If it scores better on dev, `train`
+    ends with the base's weights and vocabularies in `model`.
 
     Args:
         sources: how to draw an epoch from `train_dataset`; by default, every example once.
@@ -45,6 +56,13 @@ class MrlTrainer(HubTrainer):
         super().__init__(*args, **kwargs)
         self.sources, self.encoder_learning_rate = sources, encoder_learning_rate
         self.model_accepts_loss_kwargs = False
+        self.scored_fields = self.processing_class.fields
+        self._base: Any = None
+        self._beaten: dict[str, Any] | None = None
+        self.add_callback(_AtTheEnd(self._prefer_better_base))
+        if self.args.n_gpu > 1:  # DataParallel would cut our flat batches in the middle of their tokens.
+            self.args._n_gpu = 1
+            say(f"training on {self.args.device} alone; torchrun can use all of the GPUs")
         if self.args.metric_for_best_model in (None, "loss") and self.eval_dataset is not None:
             self.args.metric_for_best_model, self.args.greater_is_better = "score", True
         if minutes is not None and self.args.world_size > 1:
@@ -55,6 +73,41 @@ class MrlTrainer(HubTrainer):
     def analyze_dev(self, dataset: Any) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
         """The gold sentences of `dataset`, and the model's analysis of their tokens, with scores."""
         raise NotImplementedError
+
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        self._check_folder(self.out)
+        folders.check_checkpoint_folders(self.out)
+        if self._beaten:  # The examples are encoded for the model that the base replaced.
+            self._become(self._beaten)
+        self._base, self._beaten = self._base or (base_of(self.model) if self.eval_dataset else None), None
+        return super().train(*args, **kwargs)
+
+    def _prefer_better_base(self) -> None:
+        if self._base is None:
+            return
+        metric = str(self.args.metric_for_best_model).removeprefix("eval_")
+        theirs, ours = (self.evaluate_other(each)[f"base_{metric}"] for each in (self._base, self.model))
+        if theirs <= ours:
+            return
+        say(f"the base is kept, as fine-tuning did worse on dev: {metric} {ours:.2f} against {theirs:.2f}")
+        winner = duplicate(self._base).to(self.model.device)
+        winner.processor.about = {k: v for k, v in self.processing_class.about.items() if k != "training"}
+        self._beaten = dict(vars(self.model))
+        self._become(vars(winner))
+        self._score_and_calibrate()
+
+    def _become(self, attributes: dict[str, Any]) -> None:
+        """In place, since the caller holds the model too, and may save or use it without the Trainer."""
+        self.model.__dict__ = attributes
+        self.processing_class = self.model.processor
+
+    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
+        self._check_folder(Path(output_dir or self.out))
+        super()._save(output_dir, state_dict)
+
+    def _check_folder(self, folder: Path) -> None:
+        has_tokenizer = getattr(self.processing_class, "subwords", None) is not None
+        folders.check_model_files(folder, has_tokenizer=has_tokenizer)
 
     def get_train_dataloader(self) -> DataLoader[Any]:
         examples: Any = self.train_dataset
@@ -112,27 +165,31 @@ class MrlTrainer(HubTrainer):
     def evaluate(
         self, eval_dataset: Any = None, ignore_keys: list[str] | None = None, metric_key_prefix: str = "eval"
     ) -> dict[str, float]:
-        """Words, UPOS, UFeats, Lemmas and label columns as percentages, for the fields that the model has."""
-        is_dev = eval_dataset is None
-        processor = self.processing_class
-        if is_dev and self.eval_dataset is None:
+        """Words, UPOS, UFeats, Lemmas and label columns as percentages, for the fields that are trained."""
+        if eval_dataset is None and self.eval_dataset is None:
             raise HfMrlError("there is nothing to evaluate: give the Trainer an eval_dataset")
-        gold, predicted = self._analyze_uncalibrated(self.eval_dataset if is_dev else eval_dataset)
-        found = _scores(gold, predicted, processor.fields)
-        if is_dev:
-            processor.calibration, processor.about["dev"] = _calibrate(gold, predicted), found
-        metrics = _as_metrics(found, metric_key_prefix)
+        found = self._score_and_calibrate() if eval_dataset is None else self._score(eval_dataset)
+        metrics = as_metrics(found, metric_key_prefix)
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
     def evaluate_other(self, model: Any) -> dict[str, float]:
-        """The dev scores of another model of this architecture, such as the one being fine-tuned."""
+        """The dev scores of another model of this architecture. A field that it lacks scores 0."""
         twin = copy.copy(self)
         twin.model, twin.processing_class = model, model.processor
-        return _as_metrics(
-            _scores(*twin._analyze_uncalibrated(self.eval_dataset), model.processor.fields), "base"
-        )
+        return as_metrics(twin._score(self.eval_dataset), "base")
+
+    def _score(self, dataset: Any) -> dict[str, float]:
+        gold, predicted = self._analyze_uncalibrated(dataset)
+        return dev_scores(gold, predicted, self.scored_fields, self.processing_class.fields)
+
+    def _score_and_calibrate(self) -> dict[str, float]:
+        processor = self.processing_class
+        gold, predicted = self._analyze_uncalibrated(self.eval_dataset)
+        processor.calibration = calibrate(gold, predicted)
+        processor.about["dev"] = dev_scores(gold, predicted, self.scored_fields, processor.fields)
+        return processor.about["dev"]
 
     def _analyze_uncalibrated(self, dataset: Any) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
         processor = self.processing_class
@@ -146,54 +203,6 @@ class MrlTrainer(HubTrainer):
             self.model.train(was_training)
 
 
-def _scores(
-    gold: Sequence[Sentence], predicted: Sequence[Sentence], fields: Sequence[str]
-) -> dict[str, float]:
-    standard = conll18_scores(gold, predicted)
-    scores = {name: standard[name] for field, name in _METRIC_OF_FIELD.items() if field in fields}
-    for column in fields:
-        if column not in _METRIC_OF_FIELD and column != "xpos":
-            scores[column] = _label_score(gold, predicted, column)
-    return {name: round(100 * score.f1, 3) for name, score in scores.items()}
-
-
-def _label_score(gold: Sequence[Sentence], predicted: Sequence[Sentence], column: str) -> Score:
-    """Over each token's labelled words. BIO's "O" is no label."""
-
-    def labelled(token: Token) -> list[tuple[str, str]]:
-        pairs = [(word.form, (word.labels or {}).get(column, "")) for word in token.words]
-        return [pair for pair in pairs if pair[1] not in ("", "O")]
-
-    score = Score.zeros(1)
-    for theirs, ours in _token_pairs(gold, predicted):
-        score.add(0, labelled(theirs), labelled(ours))
-    return score
-
-
-def _as_metrics(scores: dict[str, float], prefix: str) -> dict[str, float]:
-    scores = scores | {"score": round(sum(scores.values()) / len(scores), 3)}
-    return {f"{prefix}_{name.lower()}": value for name, value in scores.items()}
-
-
-def _token_pairs(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[tuple[Token, Token]]:
-    return [
-        pair
-        for theirs, ours in zip(gold, predicted, strict=True)
-        for pair in zip(theirs.tokens, ours.tokens, strict=True)
-    ]
-
-
-def _calibrate(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Calibration:
-    pairs = _token_pairs(gold, predicted)
-    scores = np.log(np.clip([ours.score for _, ours in pairs], 5e-5, 1 - 5e-5))
-    return Calibration.fit(scores, np.array([is_right(*pair) for pair in pairs], float))
-
-
-def is_right(gold: Token, predicted: Token) -> bool:
-    """What a token's score is the probability of."""
-    return [(w.form, w.upos) for w in gold.words] == [(w.form, w.upos) for w in predicted.words]
-
-
 def _collate(collator: Callable[[list[Any]], Any], batches: list[list[Any]]) -> Any:
     return to_tensors(collator(batches[0]))
 
@@ -202,6 +211,16 @@ def to_tensors(batch: Any) -> Any:
     if isinstance(batch, dict):
         return {name: to_tensors(value) for name, value in batch.items()}
     return torch.from_numpy(np.ascontiguousarray(batch)) if isinstance(batch, np.ndarray) else batch
+
+
+class _AtTheEnd(TrainerCallback):
+    """After the best checkpoint is loaded, and before the finished model is pushed."""
+
+    def __init__(self, action: Callable[[], None]) -> None:
+        self.action = action
+
+    def on_train_end(self, *_: Any, **__: Any) -> None:
+        self.action()
 
 
 class _TimeLimit(TrainerCallback):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from hf_mrl.documents import Sentence, Token, Word
 from hf_mrl.text.augmentation.hosts import Host, respell, token_of
-from hf_mrl.text.languages import DOTTED_ORDINALS, is_hebrew
+from hf_mrl.text.languages import DOTTED_ORDINALS
 from hf_mrl.text.normalizer import Normalizer
 
 _LEAST_COUNT = 3
@@ -22,7 +22,7 @@ class Conventions:
             return sum(bool(test(token.text)) for token in tokens) / max(1, len(tokens))
 
         self.normalizer = normalizer
-        self.is_hebrew = share(is_hebrew) > 0.4
+        self.is_hebrew = normalizer.language == "he"
         self.has_case = share(str.islower) > 0.3
         self.has_dotted_ordinals = normalizer.language in DOTTED_ORDINALS
         self.has_apostrophe_suffixes = (
