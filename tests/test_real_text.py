@@ -270,9 +270,10 @@ def test_a_geresh_stays_in_its_word():
 )
 def test_numbers_and_their_prefixes(language, text, prefixes, numbers):
     tags = {word.form: word.upos for word in analyze(language, text).words}
-    if tags.get("כ") == "ADV":  # The treebank has both tags for "about" before a hyphen and a number.
-        tags["כ"] = "ADP"
-    assert [tags[form] for form in prefixes + numbers] == ["ADP"] * len(prefixes) + ["NUM"] * len(numbers)
+    assert [tags[form] for form in numbers] == ["NUM"] * len(numbers)
+    for form in prefixes:
+        # The treebank has both tags for "about" before a hyphen and a number.
+        assert tags[form] in (("ADP", "ADV") if form == "כ" else ("ADP",))
 
 
 def test_hebrew_prefixes_before_a_hyphen_are_split():

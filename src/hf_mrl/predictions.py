@@ -3,7 +3,15 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Protocol
+
+from hf_mrl.text.scripts import Scripts
+
+FOREIGN_SCORE = 0.1
+_LATIN = Scripts(["LATIN"])
+# A Latin word with none of the model's own within this many tokens is part of a foreign text, not a name.
+_NEAR = 5
 
 
 class PredictedWord(NamedTuple):
@@ -40,6 +48,40 @@ class Predictor(Protocol):
 
     def retag(self, sentences: Sequence[Sequence[tuple[str, Sequence[str]]]]) -> Predictions:
         """Label tokens whose words are given, each as (token, forms of its words)."""
+
+
+def doubt_foreign(
+    predictions: Predictions,
+    sentences: Sequence[Sequence[str]],
+    scripts: Scripts,
+    *,
+    keep_words: bool = False,
+) -> Predictions:
+    """Lower the score of each token whose script the model has not learned, and make it one word.
+
+    Every model is taught Latin names amid its own words, so those keep their scores there.
+    """
+    foreign = set(filter(scripts.is_foreign, set(chain.from_iterable(sentences))))
+    analyses, scores, end = predictions.analyses, predictions.scores, 0
+    for tokens in sentences if foreign else ():
+        start, end = end, end + len(tokens)
+        for place, token in () if foreign.isdisjoint(tokens) else enumerate(tokens, start):
+            if token not in foreign:
+                continue
+            is_cut = len(analyses[place]) > 1 and not keep_words
+            if is_cut:
+                host = max(analyses[place], key=lambda word: len(word.text))
+                analyses[place] = (
+                    host._replace(
+                        text=token, form=token, lemma=host.lemma and token, start=0, end=len(token)
+                    ),
+                )
+            near = tokens[max(place - start - _NEAR, 0) : place - start + _NEAR + 1]
+            if is_cut or not (_LATIN.is_native(token) and any(map(scripts.is_native, near))):
+                scores[place] = min(scores[place], FOREIGN_SCORE)
+                if predictions.alternatives:
+                    predictions.alternatives[place] = [(analyses[place], scores[place])]
+    return predictions
 
 
 def rank_alternatives(

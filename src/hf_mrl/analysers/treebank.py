@@ -1,9 +1,10 @@
 """The analyser that is learned from a treebank: what it has seen, and guesses beyond that."""
 
-import unicodedata
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import starmap
 from typing import Any, Self
 
 from hf_mrl.analysers.guesser import Entry, Guesser
@@ -11,6 +12,8 @@ from hf_mrl.analysers.templates import Prefix, Rewrite, Template, find_host, mak
 from hf_mrl.documents import parse_pairs
 from hf_mrl.lattices import Morpheme, Path
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.protected import is_private
+from hf_mrl.text.scripts import count_scripts
 
 AnalysedToken = tuple[str, Path]
 
@@ -33,7 +36,7 @@ class TreebankAnalyser:
     @classmethod
     def fit(cls, tokens: Iterable[AnalysedToken], normalizer: Normalizer) -> Self:
         """Learn from normalised tokens with their gold words."""
-        counts = Counter(tokens)
+        counts = Counter(filter(None, starmap(_redacted, tokens)))
         in_split_tokens = Counter(word.form for _, path in counts if len(path) > 1 for word in path)
         clitics = {form: count for form, count in in_split_tokens.items() if count >= _LEAST_CLITIC_COUNT}
         prefixes: dict[Prefix, int] = {}
@@ -106,9 +109,9 @@ class TreebankAnalyser:
 
     @cached_property
     def script(self) -> str:
-        """That of the commonest letter."""
-        counts = Counter(filter(str.isalpha, "".join(entry.token for entry in self._entries)))
-        return script_of(max(counts, key=counts.__getitem__, default=" "))
+        """The commonest one."""
+        counts = count_scripts(Counter("".join(entry.token for entry in self._entries)))
+        return max(counts, key=counts.__getitem__, default="")
 
     def tokens(self) -> Iterator[AnalysedToken]:
         """What it was fitted on, in another order."""
@@ -159,9 +162,12 @@ class TreebankAnalyser:
         return Counter(self._templates[entry.template].upos for entry in self._entries).most_common(1)[0][0]
 
 
-def script_of(letter: str) -> str:
-    """Such as LATIN or HEBREW."""
-    return unicodedata.name(letter, "").partition(" ")[0]
+def _redacted(token: str, path: Path) -> AnalysedToken | None:
+    """Of an address, a link or a long number only the two ends are kept, which are what a guess goes by."""
+    if not is_private(token) and not any(word.lemma and is_private(word.lemma) for word in path):
+        return token, path
+    ends = re.sub(r"\d", "0", f"{token[:1]}~{token[-3:]}").replace("@", "~")
+    return None if path[1:] else (ends, (path[0]._replace(form=ends, lemma=path[0].lemma and ends),))
 
 
 def plain(value: Any) -> Any:

@@ -8,7 +8,7 @@ from hf_mrl.errors import HfMrlError
 from hf_mrl.inputs.nesting import unnest
 from hf_mrl.inputs.ragged import lengths_of
 from hf_mrl.inputs.windows import window_batches
-from hf_mrl.predictions import Analysis, PredictedWord, Predictions
+from hf_mrl.predictions import Analysis, PredictedWord, Predictions, doubt_foreign
 from hf_mrl.runtime.backend import Backend
 
 UNKNOWN_FORM = "_"
@@ -30,7 +30,7 @@ class TokenTaggerPredictor:
             labels, log_probabilities = self.backend.run("tag", **unnest(inputs))
             analyses += [unsplit_words(read[row], self._multitag(labels[row].tolist())) for row in rows]
             scores += self.processor.confidences(log_probabilities[rows])
-        return Predictions(analyses, scores)
+        return doubt_foreign(Predictions(analyses, scores), sentences, self.processor.scripts)
 
     def retag(self, sentences: Sequence[Sequence[tuple[str, Sequence[str]]]]) -> Predictions:
         raise HfMrlError("a token tagger cannot tag given words; a CATS or PtrNetMD model can")

@@ -41,6 +41,7 @@ class TokenTaggerProcessor(MrlProcessor):
         vector_words: Sequence[str] = (),
     ) -> None:
         super().__init__(splitter)
+        self.scripts = characters.scripts
         self.characters, self.vector_words = characters, list(vector_words)
         self.multitags = [tuple(each) for each in multitags]
         self.tags = ["", *sorted(set(chain.from_iterable(multitags)))]
@@ -91,8 +92,7 @@ class TokenTaggerProcessor(MrlProcessor):
 
     def save_vocabulary(self, folder: Path) -> dict[str, Any]:
         return {
-            "characters": self.characters.characters,
-            "strings": self.characters.strings,
+            **self.characters.to_dict(),
             "multitags": self.multitags,
             "vector_words": self.vector_words,
         }
@@ -101,9 +101,7 @@ class TokenTaggerProcessor(MrlProcessor):
     def load_vocabulary(cls, vocabulary: dict[str, Any], splitter: Splitter, folder: Path) -> Self:
         return cls(
             splitter,
-            characters=CharacterVocabulary(
-                vocabulary["characters"], vocabulary["strings"], splitter.normalizer
-            ),
+            characters=CharacterVocabulary.from_dict(vocabulary, splitter.normalizer),
             multitags=vocabulary["multitags"],
             vector_words=vocabulary["vector_words"],
         )

@@ -64,7 +64,8 @@ def encode_batches(
 def _encode_types(texts: list[str], processor: CatsProcessor, backend: Backend) -> Types:
     normalised = processor.normalizer.normalize_all(texts)
     unsplittable = [
-        len(each) > LONGEST_TOKEN or (not each.isalpha() and is_protected(each)) for each in normalised
+        len(each) > LONGEST_TOKEN or is_protected(each) or processor.scripts.is_foreign(each)
+        for each in normalised
     ]
     views = list(map(shorten, normalised))
     step = backend.batch_tokens // 2

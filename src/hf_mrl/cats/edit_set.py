@@ -9,6 +9,7 @@ import numpy as np
 
 from hf_mrl.edits import ANY_LETTER, COPY, Edit
 from hf_mrl.inputs.ragged import MISSING, Array, owners_of, starts_of
+from hf_mrl.text.protected import is_private
 
 _EDGE = -1
 _ALWAYS_ALLOWED = [(_EDGE, 0), (0, 0), (0, _EDGE)]
@@ -32,6 +33,7 @@ class EditSet:
     @classmethod
     def fit(cls, sequences: Sequence[Sequence[Edit]], *, most: int, least_count: int) -> "EditSet":
         counts = Counter(edit for sequence in sequences for edit in sequence if edit != COPY)
+        counts = Counter({edit: n for edit, n in counts.items() if not is_private(edit.before + edit.after)})
         edits = [COPY, *(edit for edit, count in counts.most_common(most - 1) if count >= least_count)]
         ids = cls(edits, []).ids
         pairs = {pair for sequence in sequences for pair in pairwise([_EDGE, *ids(sequence), _EDGE])}

@@ -12,6 +12,7 @@ from hf_mrl.cats.processor import CatsProcessor
 from hf_mrl.edits import Edit, WordPlan, plan_words, splitting_edits
 from hf_mrl.inputs.characters import CharacterVocabulary
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.protected import is_private
 from hf_mrl.text.splitter import Splitter
 
 MOST_STRINGS = 75_000
@@ -39,6 +40,7 @@ def fit_processor(
         for word in token.words:
             for part in sorted({word.form, word.lemma or word.form} - {token.text}):
                 parts[part] += count
+    written = Counter(token.text for token in chain.from_iterable(gold))
     lemmas = [
         edits
         for token, split in zip(tokens, splits, strict=True)
@@ -51,9 +53,12 @@ def fit_processor(
     insertions = Counter(plan.inserted for split in set(splits) for plan in plans_of(split))
     return CatsProcessor(
         splitter,
-        characters=CharacterVocabulary.fit(texts, parts, normalizer, most_strings=most_strings),
+        characters=CharacterVocabulary.fit(texts, parts, normalizer, most_strings=most_strings, gold=written),
         edits=EditSet.fit(splits, most=_MOST_EDITS, least_count=1),
-        insertions=["", *sorted(text for text, _ in insertions.most_common(_MOST_EDITS) if text)],
+        insertions=[
+            "",
+            *sorted(text for text, _ in insertions.most_common(_MOST_EDITS) if text and not is_private(text)),
+        ],
         labels=_fit_labels([word for token in trusted for word in token.words], tokens),
         lemma_edits=EditSet.fit(lemmas, most=_MOST_LEMMA_EDITS, least_count=2)
         if dictionary.entries

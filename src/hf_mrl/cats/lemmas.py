@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from hf_mrl.cats.annotations import AnnotatedWord
 from hf_mrl.edits import ANY_LETTER, COPY, Edit, rewriting_edits
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.protected import is_private
 
 _DROP = Edit(drops=ANY_LETTER)
 
@@ -48,7 +49,7 @@ class LemmaDictionary:
     def fit(cls, words: Iterable[tuple[AnnotatedWord, int]]) -> "LemmaDictionary":
         votes: Mapping[str, Counter[str]] = defaultdict(Counter)
         for word, count in words:
-            if word.lemma:
+            if word.lemma and not is_private(f"{word.form}\t{word.lemma}"):
                 votes[f"{word.form}\t{word.upos}"][word.lemma] += count
                 votes[f"{word.form}\t{word.upos}\t{word.feats}"][word.lemma] += count
         best = {key: lemmas.most_common(1)[0][0] for key, lemmas in votes.items()}

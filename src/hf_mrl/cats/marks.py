@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hf_mrl.documents import Sentence, Token
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.protected import is_private
 
 
 class Marks(NamedTuple):
@@ -40,4 +41,8 @@ def _commonest(spellings: Iterable[tuple[str, str]]) -> dict[str, str]:
     for key, spelling in spellings:
         votes[key][spelling] += 1
     best = {key: counts.most_common(1)[0][0] for key, counts in votes.items()}
-    return {key: spelling for key, spelling in best.items() if spelling != key.partition("\t")[0]}
+    return {
+        key: spelling
+        for key, spelling in best.items()
+        if spelling != key.partition("\t")[0] and not is_private(key)
+    }

@@ -14,7 +14,7 @@ from hf_mrl.cats.splitting import AttentionSplitting, EditSplitting, Splitting
 from hf_mrl.cats.wording import Wording
 from hf_mrl.edits import word_spans
 from hf_mrl.inputs.ragged import Array, byte_slices, flatten, lengths_of, owners_of, ranges, starts_of
-from hf_mrl.predictions import Analysis, Predictions, rank_alternatives
+from hf_mrl.predictions import Analysis, Predictions, doubt_foreign, rank_alternatives
 from hf_mrl.runtime.backend import Backend
 
 _CACHED_ANALYSES = 25_000
@@ -44,7 +44,7 @@ class CatsPredictor:
         if n_best:
             ranked = zip(predictions.analyses, predictions.scores, scores.tolist(), rivals, strict=True)
             predictions.alternatives = [rank_alternatives(*each, count=n_best) for each in ranked]
-        return predictions
+        return doubt_foreign(predictions, sentences, self.processor.scripts)
 
     def retag(self, sentences: Sequence[Sequence[tuple[str, Sequence[str]]]]) -> Predictions:
         given = list(chain.from_iterable(sentences))
@@ -57,7 +57,9 @@ class CatsPredictor:
             ]
             analyses[batch.places], scores[batch.places] = self._label(batch, layouts)
         respelt = [_with_forms(analysis, *token) for analysis, token in zip(analyses, given, strict=True)]
-        return Predictions(respelt, self.processor.confidences(scores))
+        predictions = Predictions(respelt, self.processor.confidences(scores))
+        texts = [[token for token, _ in sentence] for sentence in sentences]
+        return doubt_foreign(predictions, texts, self.processor.scripts, keep_words=True)
 
     def _tag(self, batch: Batch, layouts: Sequence[Layout]) -> tuple[Array, Array, Array]:
         words, counts = word_inputs(layouts, batch.types.starts[batch.kinds], batch.rows)

@@ -44,6 +44,7 @@ class CatsProcessor(MrlProcessor):
         hints: Hints | None = None,
     ) -> None:
         super().__init__(splitter)
+        self.scripts = characters.scripts
         self.characters, self.edits, self.labels = characters, edits, labels
         self.insertions = {text: index for index, text in enumerate(insertions)}
         self.lemma_edits, self.dictionary = lemma_edits, dictionary
@@ -104,8 +105,7 @@ class CatsProcessor(MrlProcessor):
         if self.subwords:
             self.subwords.tokenizer.save(str(folder / checkpoints.TOKENIZER), pretty=False)
         return {
-            "characters": self.characters.characters,
-            "strings": self.characters.strings,
+            **self.characters.to_dict(),
             "edits": self.edits.to_dict(),
             "insertions": list(self.insertions),
             "labels": self.labels,
@@ -122,9 +122,7 @@ class CatsProcessor(MrlProcessor):
         tokenizer = str(folder / checkpoints.TOKENIZER)
         return cls(
             splitter,
-            characters=CharacterVocabulary(
-                vocabulary["characters"], vocabulary["strings"], splitter.normalizer
-            ),
+            characters=CharacterVocabulary.from_dict(vocabulary, splitter.normalizer),
             edits=EditSet.from_dict(vocabulary["edits"]),
             insertions=vocabulary["insertions"],
             labels=vocabulary["labels"],

@@ -11,6 +11,7 @@ from itertools import chain, islice, product
 
 from hf_mrl.cats.annotations import Annotated
 from hf_mrl.edits import word_spans
+from hf_mrl.text.protected import is_private
 
 _LEAST_SWAPS = 5
 _LEAST_RAW_COUNT = 3
@@ -55,7 +56,8 @@ class Spellings:
         kept = [
             word
             for word, _ in counts.most_common()
-            if not sides.isdisjoint([*_places(word, is_last=True), *_places(word, is_last=False)])
+            if not is_private(word)
+            and not sides.isdisjoint([*_places(word, is_last=True), *_places(word, is_last=False)])
         ]
         settled = {word.form for token in split for word in token.words}.intersection(kept)
         return cls(swaps, {word: counts[word] for word in kept[:_MOST_WORDS]}, sorted(settled))

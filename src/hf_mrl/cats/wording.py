@@ -13,6 +13,7 @@ from hf_mrl.edits import WordPlan
 from hf_mrl.inputs.ragged import Array, lengths_of
 from hf_mrl.predictions import Analysis, PredictedWord
 from hf_mrl.runtime.backend import Backend
+from hf_mrl.text.scripts import stem_of
 
 # A lemma that the treebank has wins against an unknown one that is up to e^3 times as likely.
 _KNOWN_LEMMA_BONUS = 3.0
@@ -33,8 +34,8 @@ class Wording:
         types, processor = batch.types, self.processor
         tags = zip(*self._columns(labels), strict=True)
         drafts: list[list[Draft]] = []
-        unlisted: list[tuple[int, str, Draft]] = []
-        index = 0
+        unlisted: list[tuple[int, str, Draft, str, str]] = []
+        index, language = 0, processor.normalizer.language
         for kind, layout in zip(batch.kinds.tolist(), layouts, strict=True):
             text, view, plans = types.texts[kind], types.views[kind], layout.plans
             words = []
@@ -46,15 +47,17 @@ class Wording:
                     form = processor.spellings.choose(form, letters, is_last=end == len(view))
                 word = [letters, form, None, upos, feats, start, end, xpos, extra]
                 if processor.lemma_edits:
+                    stem = stem_of(form, language)
                     lemma = processor.dictionary.get(form, upos, feats)
-                    if lemma is None and (types.unsplittable[kind] or not any(map(str.isalpha, letters))):
+                    if types.unsplittable[kind]:
+                        lemma = stem_of(processor.normalizer.normalize(text), language) or form
+                    elif lemma is not None or not processor.scripts.is_native(letters):
                         lemma = (
-                            processor.normalizer.normalize(text)
-                            if len(plans) == 1
-                            else form.strip("_") or form
+                            processor.scripts.mend_lemma(lemma or stem or form, stem, upos, view[:start])
+                            or stem
                         )
-                    elif lemma is None:
-                        unlisted.append((index, letters, word))
+                    else:
+                        unlisted.append((index, letters, word, stem, view[:start]))
                     word[_LEMMA] = lemma
                 words.append(word)
                 index += 1
@@ -105,19 +108,19 @@ class Wording:
                     word[_LEMMA] = lemmas.get(lemma_key(word[_LEMMA], word[_UPOS]), word[_LEMMA])
 
     def _lemmatize(
-        self, unlisted: list[tuple[int, str, Draft]], batch: Batch, words: Array, labels: Array
+        self, unlisted: list[tuple[int, str, Draft, str, str]], batch: Batch, words: Array, labels: Array
     ) -> None:
         edit_set, known = self.processor.lemma_edits, self.processor.dictionary.lemmas
         assert edit_set is not None
-        indices, texts, drafts = map(list, zip(*unlisted, strict=True))
+        indices, texts, drafts, stems, prefixes = map(list, zip(*unlisted, strict=True))
         sizes = lengths_of(texts)
         inputs = lemma_inputs(words[:, indices], sizes, labels[:, indices])
         [scores] = self.backend.run("lemmatize", states=batch.types.states, **inputs)
         letters = batch.types.letters[inputs["letters"]]
         ids, totals = edit_set.best(scores, letters, sizes)
         chosen = ids.tolist()
-        for text, draft, end, total in zip(
-            texts, drafts, sizes.cumsum().tolist(), totals.tolist(), strict=True
+        for text, draft, stem, prefix, end, total in zip(
+            texts, drafts, stems, prefixes, sizes.cumsum().tolist(), totals.tolist(), strict=True
         ):
             span = slice(end - len(text), end)
             lemma = self._rewrite(text, chosen[span])
@@ -126,6 +129,7 @@ class Wording:
                 options = edit_set.ranked(scores[span], letters[span], _LEMMAS_TRIED, floor=floor)
                 rivals = (self._rewrite(text, path) for _, path in options)
                 lemma = next(filter(known.__contains__, rivals), lemma)
+            lemma = self.processor.scripts.mend_lemma(lemma, stem, draft[_UPOS], prefix) or stem
             draft[_LEMMA] = unicodedata.normalize("NFC", lemma)
 
     def _rewrite(self, letters: str, ids: Sequence[int]) -> str:

@@ -4,11 +4,15 @@ import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import filterfalse
+from typing import Any
 
 import numpy as np
 
 from hf_mrl.inputs.ragged import Array, Arrays, lengths_of, positions, starts_of
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.protected import is_private
+from hf_mrl.text.scripts import Scripts
 
 LONGEST_TOKEN = 64
 UNKNOWN = 0
@@ -40,7 +44,10 @@ class CharacterVocabulary:
     they tell each character whether a split there would leave a known word.
     """
 
-    def __init__(self, characters: str, strings: Sequence[str], normalizer: Normalizer) -> None:
+    def __init__(
+        self, characters: str, strings: Sequence[str], normalizer: Normalizer, scripts: Iterable[str] = ()
+    ) -> None:
+        self.scripts = Scripts(scripts) if scripts else Scripts.of_commonest(characters)
         self.characters, self.strings, self.normalizer = characters, list(strings), normalizer
         points = code_points(characters)
         self._id_of = np.zeros(points.max(initial=0) + 2, np.int64)
@@ -53,30 +60,51 @@ class CharacterVocabulary:
 
     @classmethod
     def fit(
-        cls, tokens: Mapping[str, int], words: Mapping[str, int], normalizer: Normalizer, *, most_strings: int
+        cls,
+        tokens: Mapping[str, int],
+        words: Mapping[str, int],
+        normalizer: Normalizer,
+        *,
+        most_strings: int,
+        gold: Mapping[str, int] | None = None,
     ) -> "CharacterVocabulary":
-        """Learn from counts of normalised tokens, and of the words and lemmas inside them."""
+        """Learn from counts of normalised tokens, and of the words and lemmas inside them.
+
+        `gold` are those of the tokens that show the model's scripts, if others are invented.
+        """
         folder = cls("", [], normalizer)
         characters: Counter[str] = Counter()
         strings: Counter[str] = Counter()
         for token, count in tokens.items():
+            if is_private(token):
+                characters.update(folder.fold(token))
+                continue
             token = folder.fold(shorten(token))
             strings[token] += count
             for size in range(2, min(len(token), _LONGEST_AFFIX + 1)):
                 # An affix earns its place by the number of tokens that share it.
                 strings.update((token[:size], token[-size:]))
         for word, count in words.items():
-            strings[folder.fold(shorten(word))] += count
+            strings[folder.fold(shorten(word))] += count * (not is_private(word))
         for string, count in strings.items():
             for character in string:
                 characters[character] += count
-        kept = [string for string, _ in strings.most_common(most_strings) if len(string) > 1]
-        return cls("".join(each for each, _ in characters.most_common()), kept, normalizer)
+        kept = [each for each, _ in (+strings).most_common(most_strings) if each[1:] and not is_private(each)]
+        alphabet = "".join(each for each, _ in characters.most_common())
+        return cls(alphabet, kept, normalizer, Scripts.fit(gold or tokens).names)
 
     def extended(self, other: "CharacterVocabulary") -> "CharacterVocabulary":
-        """This vocabulary with its ids unchanged, and what `other` adds after them."""
+        """This vocabulary, and what `other` adds after it."""
         characters = "".join(dict.fromkeys(self.characters + other.characters))
-        return type(self)(characters, list(dict.fromkeys(self.strings + other.strings)), self.normalizer)
+        strings = list(filterfalse(is_private, dict.fromkeys(self.strings + other.strings)))
+        return type(self)(characters, strings, self.normalizer, self.scripts.names + other.scripts.names)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"characters": self.characters, "strings": self.strings, "scripts": self.scripts.names}
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any], normalizer: Normalizer) -> "CharacterVocabulary":
+        return cls(saved["characters"], saved["strings"], normalizer, saved.get("scripts", ()))
 
     def fold(self, text: str) -> str:
         """Lower case, with every digit a zero."""

@@ -12,7 +12,7 @@ from hf_mrl.inputs.vector_cache import Sentences
 from hf_mrl.inputs.windows import window_batches
 from hf_mrl.paper_cats.contexts import Contexts
 from hf_mrl.paper_cats.processor import UPOS
-from hf_mrl.predictions import Analysis, PredictedWord, Predictions
+from hf_mrl.predictions import Analysis, PredictedWord, Predictions, doubt_foreign
 
 # Each word's form and the id of its class.
 Words = list[tuple[str, int]]
@@ -41,7 +41,8 @@ class PaperCatsPredictor:
             written = [list(zip(self.processor.read(row), ids, strict=False)) for row in symbols.tolist()]
             analyses += [self._words(tokens[row], self._tidy(tokens[row], written[row])) for row in rows]
             scores.append(totals[rows])
-        return Predictions(analyses, self.processor.confidences(np.concatenate(scores)))
+        predictions = Predictions(analyses, self.processor.confidences(np.concatenate(scores)))
+        return doubt_foreign(predictions, sentences, self.processor.scripts)
 
     def retag(self, sentences: Sequence[Sequence[tuple[str, Sequence[str]]]]) -> Predictions:
         if self.contexts.system.decoder is not None:
@@ -57,7 +58,9 @@ class PaperCatsPredictor:
         tokens = list(chain.from_iterable(sentences))
         analyses = [self._words(token, list(islice(labelled, len(words)))) for token, words in tokens]
         totals = np.add.reduceat(scores.max(axis=1), starts_of(lengths_of(analyses)))
-        return Predictions(analyses, self.processor.confidences(totals))
+        predictions = Predictions(analyses, self.processor.confidences(totals))
+        texts = [[token for token, _ in sentence] for sentence in sentences]
+        return doubt_foreign(predictions, texts, self.processor.scripts, keep_words=True)
 
     def _tidy(self, token: str, written: Words) -> Words:
         words = [(form.strip(), id) for form, id in written if form.strip()]

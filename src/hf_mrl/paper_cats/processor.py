@@ -15,6 +15,7 @@ from hf_mrl.inputs.characters import LONGEST_TOKEN, UNKNOWN, shorten
 from hf_mrl.inputs.ragged import MISSING, Array, Arrays, padded
 from hf_mrl.inputs.subwords import Subwords
 from hf_mrl.processing import MrlProcessor
+from hf_mrl.text.scripts import Scripts
 from hf_mrl.text.splitter import Splitter
 
 UPOS = "upos"
@@ -36,6 +37,7 @@ class PaperCatsProcessor(MrlProcessor):
         subwords: Subwords | None = None,
     ) -> None:
         super().__init__(splitter)
+        self.scripts = Scripts.of_commonest(characters)
         self.characters, self.column, self.classes = characters, column, list(classes)
         self.vector_words, self.subwords = list(vector_words), subwords
         self._character_ids = {character: id for id, character in enumerate(characters, 1)}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hf_mrl.analysers import Analyser
-from hf_mrl.analysers.treebank import AnalysedToken, TreebankAnalyser, script_of
+from hf_mrl.analysers.treebank import AnalysedToken, TreebankAnalyser
 from hf_mrl.documents import Sentence
 from hf_mrl.inputs.characters import CharacterVocabulary
 from hf_mrl.lattices import Lattice, Path
@@ -14,6 +14,7 @@ from hf_mrl.ptrnet.label_learning import learn_label_map
 from hf_mrl.ptrnet.processor import PtrNetProcessor, make_query, normalize_path
 from hf_mrl.ptrnet.sentences import token_path
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.scripts import script_of
 from hf_mrl.text.splitter import Splitter
 
 _MOST_STRINGS = 16_000

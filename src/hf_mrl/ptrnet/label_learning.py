@@ -16,6 +16,7 @@ from hf_mrl.ptrnet.label_map import (
     merge_repeated_features,
 )
 from hf_mrl.ptrnet.matching import closest, in_order, likeness
+from hf_mrl.text.protected import is_private
 
 # For each of `context_keys`, how often it must occur. Keys with a form count tokens; the rest, distinct ones.
 _LEAST_COUNTS = (10, 10, 4, 1)
@@ -50,6 +51,8 @@ def _pairs(counts: Mapping[tuple[frozenset[Path], Path], int], label_map: LabelM
     for (paths, gold), frequency in counts.items():
         same_length = in_order(path for path in paths if len(path) == len(gold))
         translated = [label_map.translate(path) for path in same_length]
+        if any(is_private(f"{w.form}\t{w.lemma}") for path in (gold, *same_length) for w in path):
+            continue
         for index in closest(translated, gold):
             if likeness(translated[index], gold) >= _LEAST_LIKENESS:
                 pairs += [_Pair(same_length[index], *placed, frequency) for placed in enumerate(gold)]

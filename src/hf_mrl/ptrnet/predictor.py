@@ -13,7 +13,7 @@ from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.formats.conllu_reader import document_parts
 from hf_mrl.formats.textfile import PathLike
 from hf_mrl.lattices import Lattice, Path
-from hf_mrl.predictions import Analysis, Predictions, rank_alternatives
+from hf_mrl.predictions import Analysis, Predictions, doubt_foreign, rank_alternatives
 from hf_mrl.ptrnet.candidates import LATTICE, NO_SOURCE, Query, source_of
 from hf_mrl.ptrnet.choosing import Choice, choose
 from hf_mrl.ptrnet.processor import PtrNetProcessor, make_query, normalize_path
@@ -69,7 +69,8 @@ class PtrNetPredictor:
 
     def predict(self, sentences: Sequence[Sequence[str]], *, n_best: int | None = None) -> Predictions:
         choices = choose(self._queries(sentences), self.processor, self.backend, count=n_best or 1)
-        return self._predictions(list(chain.from_iterable(sentences)), choices, n_best)
+        predictions = self._predictions(list(chain.from_iterable(sentences)), choices, n_best)
+        return doubt_foreign(predictions, sentences, self.processor.scripts)
 
     def retag(self, sentences: Sequence[Sequence[tuple[str, Sequence[str]]]]) -> Predictions:
         texts = [[text for text, _ in sentence] for sentence in sentences]
@@ -84,7 +85,7 @@ class PtrNetPredictor:
             tuple(word._replace(form=form) for word, form in zip(analysis, forms, strict=True))
             for analysis, (_, forms) in zip(predictions.analyses, chain.from_iterable(sentences), strict=True)
         ]
-        return predictions
+        return doubt_foreign(predictions, texts, self.processor.scripts, keep_words=True)
 
     def disambiguate(
         self, lattices: Iterable[Lattice], *, closed: bool = False, n_best: int | None = None
@@ -152,9 +153,7 @@ class PtrNetPredictor:
 
     def _spell(self, text: str, path: Path) -> Analysis:
         key = text, path
-        return self._analyses.get(key) or self._analyses.add(
-            key, spell(text, path, self.processor.normalizer)
-        )
+        return self._analyses.get(key) or self._analyses.add(key, spell(text, path, self.processor))
 
 
 def _blocks(sentences: Iterable[_Asked], tokens: int) -> Iterator[list[_Asked]]:

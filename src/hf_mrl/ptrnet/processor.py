@@ -41,6 +41,7 @@ class PtrNetProcessor(MrlProcessor):
         vector_words: Sequence[str] = (),
     ) -> None:
         super().__init__(splitter)
+        self.scripts = characters.scripts
         self.pointer, self.analyser = pointer, analyser
         self.label_maps, self.characters, self.vector_words = label_maps, characters, list(vector_words)
         self.feature_names = list(feature_names)
@@ -77,8 +78,7 @@ class PtrNetProcessor(MrlProcessor):
     def save_vocabulary(self, folder: FilePath) -> dict[str, Any]:
         return {
             "pointer": self.pointer,
-            "characters": self.characters.characters,
-            "strings": self.characters.strings,
+            **self.characters.to_dict(),
             "feature_names": self.feature_names,
             "vector_words": self.vector_words,
             "label_maps": {source: each.to_dict() for source, each in self.label_maps.items()},
@@ -94,9 +94,7 @@ class PtrNetProcessor(MrlProcessor):
             label_maps={
                 source: LabelMap.from_dict(each) for source, each in vocabulary["label_maps"].items()
             },
-            characters=CharacterVocabulary(
-                vocabulary["characters"], vocabulary["strings"], splitter.normalizer
-            ),
+            characters=CharacterVocabulary.from_dict(vocabulary, splitter.normalizer),
             feature_names=vocabulary["feature_names"],
             vector_words=vocabulary["vector_words"],
         )

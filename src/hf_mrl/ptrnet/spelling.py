@@ -4,12 +4,26 @@ import unicodedata
 from collections.abc import Sequence
 
 from hf_mrl.edits import plan_words, splitting_edits, word_spans
-from hf_mrl.lattices import Path
+from hf_mrl.lattices import Morpheme, Path
 from hf_mrl.predictions import Analysis, PredictedWord
+from hf_mrl.ptrnet.processor import PtrNetProcessor
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.scripts import stem_of
 
 
-def spell(text: str, path: Path, normalizer: Normalizer) -> Analysis:
+def spell(text: str, path: Path, processor: PtrNetProcessor) -> Analysis:
+    normalizer, scripts = processor.normalizer, processor.scripts
+
+    def mended(word: Morpheme, start: int) -> str | None:
+        stem = stem_of(normalizer.normalize(word.form), normalizer.language)
+        if not word.lemma:
+            is_own = (
+                "lemma" in processor.fields and any(map(str.isalnum, stem)) and not scripts.is_native(stem)
+            )
+            return stem if is_own else None
+        lemma = scripts.mend_lemma(word.lemma, stem, word.upos, normalizer.normalize(text[:start]))
+        return unicodedata.normalize("NFC", lemma or stem)
+
     placed = (
         [(text, 0, len(text))] if len(path) == 1 else _place(text, [w.form or "_" for w in path], normalizer)
     )
@@ -17,14 +31,14 @@ def spell(text: str, path: Path, normalizer: Normalizer) -> Analysis:
         PredictedWord(
             text[start:end],
             form,
-            lemma and unicodedata.normalize("NFC", lemma),
-            upos,
-            feats,
+            mended(word, start),
+            word.upos,
+            word.feats,
             start,
             end,
-            xpos,
+            word.xpos,
         )
-        for (form, start, end), (_, lemma, upos, xpos, feats) in zip(placed, path, strict=True)
+        for (form, start, end), word in zip(placed, path, strict=True)
     )
 
 

@@ -29,6 +29,14 @@ _TERMINAL_COLOUR = r"\x1b\[[0-9;]{0,40}+m"
 PROTECTED = regex.compile(rf"(?:{_ADDRESS}|{_URL}|{_TAG}){_SUFFIX}|{_EMOJI}|{_TERMINAL_COLOUR}")
 
 
+_PRIVATE = regex.compile(rf"{_ADDRESS}|{_URL}|[\w.]@\w|@\w\w|\d(?:[^\w\t]{{0,2}}\d){{4}}")
+
+
+def is_private(text: str) -> bool:
+    """Whether it holds an address, a URL, a mention or five digits in a run. No checkpoint stores those."""
+    return not text.isalpha() and _PRIVATE.search(text) is not None
+
+
 def is_protected(token: str) -> bool:
     """Whether a normalised token is a URL, address, hashtag, mention, emoji sequence or colour code."""
     return not token.isalpha() and PROTECTED.match(token) is not None

@@ -10,6 +10,7 @@ from typing import TypeVar
 from hf_mrl.documents import Sentence
 from hf_mrl.text.languages import PARAGRAPH_TREEBANKS
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.protected import is_private
 from hf_mrl.text.splitting.atoms import WORDS, describe
 from hf_mrl.text.splitting.habits import Habits
 from hf_mrl.text.splitting.junctions import junction_questions
@@ -104,7 +105,9 @@ def _learn_letters(habits: Habits, paragraphs: list[_Gold], normalizer: Normaliz
     )
     if endings.total() > _UNSPACED_SHARE * len(words):
         habits.endings = None
-        habits.lexicon = dict(Counter(word for word in words if len(word) <= LONGEST_WORD))
+        habits.lexicon = dict(
+            Counter(word for word in words if len(word) <= LONGEST_WORD and not is_private(word))
+        )
     else:
         habits.endings = sorted(ending for ending, count in endings.items() if count >= _LEAST_COUNT)
     if habits.endings != []:

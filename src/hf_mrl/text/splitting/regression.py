@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from hf_mrl.text.protected import is_private
 from hf_mrl.text.splitting.questions import Question
 
 _STEPS = 150
@@ -41,4 +42,8 @@ def fit_weights(
         rates = step_size / np.sqrt(squares + 1e-2)
         weights -= rates * momentum
         weights = np.sign(weights) * np.maximum(np.abs(weights) - rates * thresholds, 0)
-    return {name: weight for name, weight in zip(ids, weights.round(2).tolist(), strict=True) if weight}
+    return {
+        name: weight
+        for name, weight in zip(ids, weights.round(2).tolist(), strict=True)
+        if weight and not is_private(name)
+    }
