@@ -1,11 +1,15 @@
 """Words, lemmas, tags and features for morphologically rich languages."""
 
+import os
 from importlib import import_module
 from typing import Any
 
 from hf_mrl.registration import register_with_transformers
 
 __version__ = "0.1.0"
+
+# ONNX Runtime reads this as it is imported. Otherwise it stores a device id and sends telemetry.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Names resolve on first use, so that `import hf_mrl` loads neither torch nor transformers.
 _MODULE_OF = {

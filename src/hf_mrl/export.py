@@ -93,6 +93,8 @@ def export(checkpoint: Path, folder: Path) -> None:
                 verbose=False,
             )
             assert program is not None
+            for node in program.model.graph.all_nodes():
+                node.metadata_props.clear()  # Stack traces, with this machine's paths.
             program.save(folder / f"{name}.onnx", external_data=False)
     (folder / "stages").write_text("\n".join(stages))
 

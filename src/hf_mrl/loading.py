@@ -67,6 +67,9 @@ def load(
         predictor = CatsPredictor(CatsProcessor.from_pretrained(folder), runner)
     else:
         predictor = _torch_predictor(folder, device, threads)
+    if model := getattr(predictor.backend, "model", None):
+        # A pickle carries the weights, and has no use for the path that they came from.
+        model.name_or_path = model.config.name_or_path = info.name
     return Analyzer(predictor, predictor.processor.splitter, info, threads=threads)
 
 
@@ -81,9 +84,9 @@ def _is_exportable(config: dict[str, Any]) -> bool:
 def _onnx_backend(folder: Path, config: dict[str, Any], info: ModelInfo) -> Backend:
     if not _is_exportable(config):
         raise HfMrlError(f"{info.name} is a teacher or has the attention decoder, so it runs on torch only")
-    from hf_mrl.runtime.onnx_backend import OnnxBackend
+    from hf_mrl.runtime.onnx_backend import OnnxBackend, exported_graphs
 
-    return OnnxBackend(folder, info.content_hash)
+    return OnnxBackend(exported_graphs(folder, info.content_hash))
 
 
 def _torch_predictor(folder: Path, device: str | None, threads: int | None) -> Any:

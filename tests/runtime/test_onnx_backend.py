@@ -1,3 +1,4 @@
+import os
 import pickle
 import shutil
 import subprocess
@@ -73,11 +74,58 @@ def test_the_cache_is_keyed_by_content(exported, exports, tmp_path, monkeypatch)
     assert exports == [moved]
 
 
-def test_a_damaged_export_is_made_again(exported, exports, tmp_path, monkeypatch):
+def flip_a_byte(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+
+
+DAMAGE = {
+    "a flipped byte": lambda folder: flip_a_byte(folder / "encode.onnx"),
+    "a cut file": lambda folder: (folder / "tag.onnx").write_bytes(b"half"),
+    "a missing file": lambda folder: (folder / "tag.onnx").unlink(),
+    "no stages": lambda folder: (folder / "stages").write_text(""),
+    "a stage fewer": lambda folder: (folder / "stages").write_text("encode"),
+    "binary stages": lambda folder: (folder / "stages").write_bytes(b"\xff\0"),
+    "a folder for a file": lambda folder: ((folder / "tag.onnx").unlink(), (folder / "tag.onnx").mkdir()),
+    "a file for the folder": lambda folder: (shutil.rmtree(folder), folder.touch()),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_damaged_export_is_made_again(exported, exports, tmp_path, monkeypatch, damage):
     monkeypatch.setenv("HF_MRL_CACHE", str(shutil.copytree(exported[1], tmp_path / "cache")))
-    next(tmp_path.glob("cache/*/tag.onnx")).write_bytes(b"half")
-    assert hf_mrl.load(exported[0])(TEXTS[0]).words == hf_mrl.load(exported[0])(TEXTS[0]).words
+    expected = hf_mrl.load(exported[0])(TEXTS)
+    damage(next(tmp_path.glob("cache/*")))
+    assert hf_mrl.load(exported[0])(TEXTS) == hf_mrl.load(exported[0])(TEXTS) == expected
     assert len(exports) == 1
+
+
+@pytest.mark.parametrize("backend", ["onnx", "torch"])
+def test_a_pickle_needs_none_of_the_sender_s_files(exported, tmp_path, monkeypatch, backend):
+    analyze = hf_mrl.load(shutil.copytree(exported[0], tmp_path / "model"), backend=backend)
+    pickled = pickle.dumps(analyze)
+    assert bytes(tmp_path) not in pickled and os.fsencode(hf_mrl.__path__[0]) not in pickled
+    shutil.rmtree(tmp_path / "model")
+    monkeypatch.setenv("HF_MRL_CACHE", str(tmp_path / "empty"))
+    assert pickle.loads(pickled)(TEXTS) == analyze(TEXTS)
+
+
+def test_telemetry_is_off_before_the_runtime_is_imported(exported, tmp_path):
+    # The hook stops the import unless telemetry is off, so even a failing run sends nothing.
+    code = """if True:
+        import os, sys
+        def check(event, arguments):
+            if event == "import" and arguments[0].startswith("onnxruntime"):
+                assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+        sys.addaudithook(check)
+        import hf_mrl
+        assert hf_mrl.load(sys.argv[1])("a").words and "onnxruntime" in sys.modules
+    """
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    environment |= {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", code, exported[0]], env=environment, check=True)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size]
 
 
 def test_it_runs_where_no_cache_can_be_written(exported, exports, tmp_path, monkeypatch):

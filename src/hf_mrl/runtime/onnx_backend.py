@@ -1,6 +1,7 @@
 """ONNX Runtime as a backend, over a cached export of the checkpoint."""
 
 import contextlib
+import hashlib
 import os
 import shutil
 import subprocess
@@ -12,29 +13,34 @@ from typing import Any
 import onnxruntime
 
 from hf_mrl import __version__
-from hf_mrl.checkpoints import content_hash
 from hf_mrl.errors import CheckpointError
 from hf_mrl.inputs.ragged import Array
 
+onnxruntime.disable_telemetry_events()  # On Windows, the variable that our package sets is not enough.
+
 
 class OnnxBackend:
-    """Each call runs on one core, without the interpreter's lock: the analyser's threads use the others."""
+    """Each call runs on one core, without the interpreter's lock: the analyser's threads use the others.
+
+    `graphs` holds each stage's export. A pickle carries them, so its receiver needs no file of the sender's.
+    """
 
     batch_tokens = 1024
 
-    def __init__(self, checkpoint: Path, digest: str | None = None) -> None:
-        self.checkpoint = checkpoint
-        cached = cache_folder() / f"{digest or content_hash(checkpoint)}-{__version__}"
-        try:
-            self._sessions = _open(cached)
-        except Exception:  # Not exported yet, or damaged since. ONNX Runtime's errors share no other base.
-            with tempfile.TemporaryDirectory() as folder:
-                _export(checkpoint, Path(folder))
-                self._sessions = _open(Path(folder))
-                _keep(Path(folder), cached)
+    def __init__(self, graphs: dict[str, bytes]) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        # Shapes never repeat, and an arena for each stage would keep its largest batch for good.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+        self._graphs = graphs
+        self._sessions = {
+            stage: onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            for stage, graph in graphs.items()
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.checkpoint,)
+        return type(self), (self._graphs,)
 
     def run(self, stage: str, **inputs: Array) -> list[Array]:
         return self._sessions[stage].run(None, inputs)
@@ -46,16 +52,33 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hf_mrl")
 
 
-def _open(folder: Path) -> dict[str, onnxruntime.InferenceSession]:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    # Shapes never repeat, and an arena for each stage would keep its largest batch for good.
-    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+def exported_graphs(checkpoint: Path, content_hash: str) -> dict[str, bytes]:
+    """Each stage's graph: from the cache if it is there and whole, and otherwise exported now."""
+    cached = cache_folder() / f"{content_hash}-{__version__}"
+    with contextlib.suppress(OSError, ValueError):
+        graphs = _read(cached)
+        if (cached / "checksum").read_text() == _checksum(graphs, content_hash):
+            return graphs
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        _export(checkpoint, folder)
+        graphs = _read(folder)
+        (folder / "checksum").write_text(_checksum(graphs, content_hash))
+        _keep(folder, cached)
+    return graphs
+
+
+def _read(folder: Path) -> dict[str, bytes]:
     return {
-        stage: onnxruntime.InferenceSession(folder / f"{stage}.onnx", options, ["CPUExecutionProvider"])
-        for stage in (folder / "stages").read_text().split()
+        stage: (folder / f"{stage}.onnx").read_bytes() for stage in (folder / "stages").read_text().split()
     }
+
+
+def _checksum(graphs: dict[str, bytes], content_hash: str) -> str:
+    digest = hashlib.sha256(" ".join([content_hash, *graphs]).encode())
+    for graph in graphs.values():
+        digest.update(graph)
+    return digest.hexdigest()
 
 
 def _export(checkpoint: Path, folder: Path) -> None:
@@ -77,9 +100,12 @@ def _export(checkpoint: Path, folder: Path) -> None:
 
 
 def _keep(exported: Path, cached: Path) -> None:
-    """Each file appears whole, and the list of stages last. Without a writable cache, nothing is kept."""
+    """Each file appears whole, in place of whatever was there. Without a writable cache, nothing is kept."""
     with contextlib.suppress(OSError):
+        if cached.is_file():
+            cached.unlink()
         cached.mkdir(parents=True, exist_ok=True)
-        for file in [*exported.glob("*.onnx"), exported / "stages"]:
+        for file in exported.iterdir():
+            shutil.rmtree(cached / file.name, ignore_errors=True)
             with tempfile.TemporaryDirectory(dir=cached) as folder:
                 Path(shutil.copy(file, folder)).replace(cached / file.name)
