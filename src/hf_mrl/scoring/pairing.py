@@ -1,6 +1,5 @@
 """Gold and predicted tokens laid over the same characters. As in CoNLL 2018, spaces do not count."""
 
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from hf_mrl.documents import Document, Sentence, Token, Word
 from hf_mrl.errors import HfMrlError
+from hf_mrl.text.characters import nfc
 
 Annotated = Document | Iterable[Document | Sentence]
 
@@ -109,6 +109,6 @@ def _describe_difference(gold: Side, predicted: Side) -> str:
     )
     message = f"the tokens spell different texts from gold sentence {number or 1}{name} on: "
     message += f"the gold has {left}, and the prediction {right}"
-    if unicodedata.normalize("NFC", gold.characters) == unicodedata.normalize("NFC", predicted.characters):
+    if nfc(gold.characters) == nfc(predicted.characters):
         message += "; they differ only in Unicode normalisation, so convert both to NFC"
     return message

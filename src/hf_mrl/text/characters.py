@@ -1,5 +1,8 @@
 """The kinds of character that text varies in. Upper-case names are the insides of regex classes."""
 
+import unicodedata
+from itertools import groupby
+
 import regex
 
 # Hebrew vowel points and accents, Arabic and Syriac vowel signs, and Quranic annotation.
@@ -28,3 +31,18 @@ clusters = regex.compile(
     rf"(?s)[{APOSTROPHES}]{{2}}|^(?:[\p{{M}}{INVISIBLE}]\s?){{1,30}}"
     rf"|.(?:\s?[\p{{M}}{INVISIBLE}]|[{TATWEEL}\u1160-\u11ff\uff9e\uff9f]){{0,30}}"
 ).findall
+
+_LONG_RUN_OF_MARKS = regex.compile(r"\p{M}{30,}")
+
+
+def nfc(text: str) -> str:
+    """Unicode's NFC. `unicodedata` alone takes quadratic time to put a long run of marks in order."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return unicodedata.normalize("NFC", _LONG_RUN_OF_MARKS.sub(lambda run: _in_order(run[0]), text))
+
+
+def _in_order(marks: str) -> str:
+    decomposed = "".join([unicodedata.normalize("NFD", mark) for mark in marks])
+    runs = groupby(decomposed, lambda mark: unicodedata.combining(mark) > 0)
+    return "".join([mark for _, run in runs for mark in sorted(run, key=unicodedata.combining)])
