@@ -16,6 +16,9 @@ from hf_mrl.model_info import ModelInfo
 from hf_mrl.predictions import Predictions, Predictor
 from hf_mrl.text.splitter import Splitter
 
+# Memory grows with the alternatives of every token in hand, and later ones have next to no probability.
+MAX_N_BEST = 20
+
 
 class Analyzer:
     """Splits text into sentences, tokens and words, and labels the words.
@@ -85,6 +88,7 @@ class Analyzer:
                 f"{self.info.name} analyses text and cannot choose a path in a lattice; "
                 "load a PtrNetMD model, such as ptrnet-hebrew"
             )
+        check_n_best(options.get("n_best"))
         return [stamped(document, self.info) for document in self.predictor.disambiguate(lattices, **options)]
 
     def complete(
@@ -94,11 +98,12 @@ class Analyzer:
 
         None among the drafts says that the input has paused, and brings out every result so far.
         """
-        _check_count("n_best", n_best)
+        check_n_best(n_best)
         if keep_words and n_best:
             raise HfMrlError("n_best ranks the ways to split a token, so it cannot go with keep_words")
         predict = self._retag if keep_words else partial(self._predict, n_best=n_best)
-        results = map_blocks(predict, gather_blocks(drafts), self.threads or available_cores())
+        blocks = gather_blocks(drafts, analyses_a_token=n_best or 1)
+        results = map_blocks(predict, blocks, self.threads or available_cores())
         return with_rare_collections(place_blocks(results, self.info, keep_words=keep_words))
 
     def _predict(self, block: Block, *, n_best: int | None) -> Predictions:
@@ -113,6 +118,12 @@ class Analyzer:
             if sentence.tokens
         ]
         return self.predictor.retag(sentences) if sentences else Predictions([], [])
+
+
+def check_n_best(n_best: int | None) -> None:
+    _check_count("n_best", n_best)
+    if n_best and n_best > MAX_N_BEST:
+        raise HfMrlError(f"n_best (--n-best) is {n_best}, and the limit is {MAX_N_BEST}")
 
 
 def _check_count(name: str, value: int | None) -> None:

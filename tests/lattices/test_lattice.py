@@ -74,3 +74,17 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     with pytest.raises(HfMrlError, match="cannot hold a tab"):
         write_lattices([Lattice([LatticeToken.from_path("a\tb", [Morpheme("a")])])], path)
     assert path.read_text(encoding="utf-8") == SPMRL_TOKENS
+
+
+def layered(*widths):
+    edges = [
+        Edge(node, node + 1, Morpheme(f"w{n}")) for node, width in enumerate(widths) for n in range(width)
+    ]
+    return LatticeToken("a", 0, len(widths), edges, line=7)
+
+
+@pytest.mark.parametrize("tokens", [[layered(10, 10, 10, 10)] * 50, [layered(100, 100, *[1] * 500)]])
+def test_the_paths_of_a_sentence_are_bounded_together(tokens):
+    with pytest.raises(HfMrlError, match=r"big:7: at the token 'a', .* limit of [\d,]+ words"):
+        Lattice(tokens, file="big").paths()
+    assert len(Lattice([layered(10, 10, 10, 10)]).paths()[0]) == 10_000

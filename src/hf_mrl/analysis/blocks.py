@@ -37,7 +37,7 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def gather_blocks(drafts: Iterable[Draft | None]) -> Iterator[Block]:
+def gather_blocks(drafts: Iterable[Draft | None], *, analyses_a_token: int = 1) -> Iterator[Block]:
     """None is a pause in the input. Bad input is raised only after the blocks that precede it."""
     slices: list[Slice] = []
     size = 0
@@ -55,7 +55,7 @@ def gather_blocks(drafts: Iterable[Draft | None]) -> Iterator[Block]:
                 if size >= BLOCK_TOKENS:
                     yield Block([*slices, Slice(draft, start, index)])
                     slices, size, start = [], 0, index
-                size += len(sentence.tokens)
+                size += len(sentence.tokens) * analyses_a_token
             slices.append(Slice(draft, start, len(draft.sentences)))
             size += _TOKENS_A_DRAFT + len(draft.part.document.text) // _CHARACTERS_A_TOKEN
     except Exception:

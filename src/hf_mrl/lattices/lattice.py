@@ -12,6 +12,8 @@ LatticeFormat = Literal["conllul", "spmrl"]
 
 MAX_PATHS = 10_000
 """The most analyses of one token that are listed. Published analysers give a few hundred at most."""
+MAX_SENTENCE_WORDS = 100_000
+"""The most words in all the paths of a sentence together. Published lattices have a few thousand."""
 
 
 class Morpheme(NamedTuple):
@@ -111,15 +113,26 @@ class LatticeToken:
             leaving.setdefault(edge.source, []).append(edge)
         paths: list[Path] = []
         trail: list[Morpheme] = []
+        words = 0
         stack = [(0, edge) for edge in leaving.get(self.source, ())]
         while stack:
             depth, edge = stack.pop()
             trail[depth:] = [edge.morpheme]
             if edge.target == self.target:
                 paths.append(tuple(trail))
+                words += len(trail)
+                if words > MAX_SENTENCE_WORDS:
+                    raise HfMrlError(_too_many_words(self))
             else:
                 stack.extend([(depth + 1, following) for following in leaving[edge.target]])
         return paths
+
+
+def _too_many_words(token: LatticeToken) -> str:
+    return (
+        f"at the token {token.text!r}, the sentence's paths pass the limit of {MAX_SENTENCE_WORDS:,} words "
+        "in all; split the sentence, or prune its lattice"
+    )
 
 
 @dataclass(slots=True)
@@ -146,13 +159,16 @@ class Lattice:
         return self._comment_value("text") or " ".join(token.text for token in self.tokens)
 
     def paths(self, *, limit: int = MAX_PATHS) -> list[list[Path]]:
-        """Each token's analyses. A token with too many is named, with its file and line."""
-        listed = []
+        """Each token's analyses. The token at which there are too many is named, with its file and line."""
+        listed, words = [], 0
         for token in self.tokens:
             try:
                 listed.append(token.paths(limit=limit))
             except HfMrlError as error:
                 raise self._error_at(token, str(error)) from None
+            words += sum(map(len, listed[-1]))
+            if words > MAX_SENTENCE_WORDS:
+                raise self._error_at(token, _too_many_words(token))
         return listed
 
     def only_path(self) -> list[Path]:

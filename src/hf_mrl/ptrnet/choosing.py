@@ -5,16 +5,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hf_mrl.analyzer import check_n_best
 from hf_mrl.inputs.nesting import unnest
 from hf_mrl.inputs.ragged import Array, lengths_of, positions, ranges, starts_of
 from hf_mrl.inputs.windows import cut_windows, group_windows
 from hf_mrl.ptrnet.candidates import Query
-from hf_mrl.ptrnet.entries import Entry, pack_batch
+from hf_mrl.ptrnet.entries import Entry, EntryMaker, pack_batch
 from hf_mrl.ptrnet.processor import PtrNetProcessor
 from hf_mrl.runtime.backend import Backend
 
 # Scores are rounded, so that noise from the rest of a batch does not settle a tie.
 _DECIMALS = 4
+# The processor's cache counts entries whatever their size, so a token with more paths stays out of it.
+_MOST_CACHED_PATHS = 32
 
 
 class Choice(NamedTuple):
@@ -36,12 +39,13 @@ def choose(
 
     Paths that differ only in lemmas or features pool their probability, and the likeliest stands for them.
     """
+    check_n_best(count)
     queries = [query for sentence in sentences for query in sentence]
     choices: list[Any] = [None] * len(queries)
     windows = sorted(cut_windows(list(map(len, sentences))), key=lambda window: window.size)
     for group in group_windows(windows, tokens=backend.batch_tokens):
         starts, sizes, skipped, kept = np.array(group).T
-        entries = processor.entries([queries[place] for place in ranges(starts, sizes).tolist()])
+        entries = _entries([queries[place] for place in ranges(starts, sizes).tolist()], processor)
         batch = pack_batch(entries, sizes, processor.encoder)
         [scores] = backend.run("point", **unnest(batch))
         ranked = _rank(scores.astype(np.float64), batch["choices"]["owners"], entries, closed, count)
@@ -49,6 +53,13 @@ def choose(
         for place, row in zip(ranges(starts + skipped, kept).tolist(), rows, strict=True):
             choices[place] = Choice(entries[row], ranked[row])
     return choices
+
+
+def _entries(queries: Sequence[Query], processor: PtrNetProcessor) -> list[Entry]:
+    make = EntryMaker(processor.analyser, processor.label_maps, processor.encoder)
+    large = {query: make(query) for query in dict.fromkeys(queries) if len(query.paths) > _MOST_CACHED_PATHS}
+    small = iter(processor.entries([query for query in queries if query not in large]))
+    return [large.get(query) or next(small) for query in queries]
 
 
 def _rank(
