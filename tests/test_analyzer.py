@@ -136,7 +136,8 @@ def test_reanalysis_keeps_comments_and_tokens_only(treebank):
     assert [token.surface_misc for token in garden.tokens[:2]] == ["Translit=hakelev", "SpaceAfter=No"]
     assert {word.head for word in garden.words} == {garden.sentences[0].empty_nodes} == {None}
     comments = treebank[0].sentences[0].comments
-    assert garden.sentences[0].comments == [*comments[:2], "# model = fake@0123456789ab", *comments[2:]]
+    recorded = ["# model = fake@0123456789ab", "# model_language = he"]
+    assert garden.sentences[0].comments == [*comments[:2], *recorded, *comments[2:]]
     assert fake_analyzer().reanalyze([garden]) == [garden]
     assert "".join(document.to_conllu() for document in treebank) == RICH
 
@@ -148,6 +149,27 @@ def test_keeping_words_keeps_their_trees_and_retags(treebank):
         assert [getattr(new, name) for name in kept] == [getattr(old, name) for name in kept]
         assert (new.upos, new.feats) == ("X", "Foreign=Yes")
     assert garden.sentences[0].empty_nodes == treebank[0].sentences[0].empty_nodes
+
+
+def test_keeping_words_keeps_what_the_model_cannot_predict(tmp_path):
+    (path := tmp_path / "gold.conllu").write_text(RICH, encoding="utf-8")
+    gold = read_conllu(path, labels=["NER", "Gloss"])
+    dog = fake_analyzer(fields=("form", "upos")).reanalyze(gold, keep_words=True)[0].words[1]
+    assert (dog.lemma, dog.upos, dog.xpos, dog.feats) == ("כלב", "X", "NN", "Gender=Masc")
+    assert dog.labels == {"NER": "S-PER", "Gloss": "dog"}
+
+    dog = fake_analyzer(fields=("form", "NER")).reanalyze(gold, keep_words=True)[0].words[1]
+    assert (dog.upos, dog.labels, dog.misc) == ("NOUN", {"Gloss": "dog"}, "Gloss=dog")
+
+
+def test_n_best_is_bounded_and_makes_blocks_smaller():
+    analyze, sizes = fake_analyzer(threads=1), []
+    with pytest.raises(HfMrlError, match="is 21, and the limit is 20"):
+        analyze("כן", n_best=21)
+    predict = analyze.predictor.predict
+    analyze.predictor.predict = lambda some, **options: sizes.append(len(some)) or predict(some, **options)
+    analyze.tokens([["כן"]] * 2000, n_best=20)
+    assert sum(sizes) == 2000 and max(sizes) < 500
 
 
 def test_a_model_for_text_says_that_it_cannot_disambiguate():

@@ -123,7 +123,10 @@ class Sentence:
 
 @dataclass(slots=True)
 class Document:
-    """A text and its analysis. `model` says what made it, and `meta` holds the caller's other fields."""
+    """A text and its analysis. `model` says what made it, and `meta` holds the caller's other fields.
+
+    `label_keys` are the keys of `Word.labels` that were annotated, even if no word here has one.
+    """
 
     id: str | int | None
     text: str
@@ -131,6 +134,7 @@ class Document:
     model: str | None = None
     meta: dict[str, Any] | None = None
     language: str | None = None
+    label_keys: list[str] | None = None
 
     @property
     def tokens(self) -> list[Token]:
@@ -183,7 +187,10 @@ class Document:
         return document_terms(self)
 
     def entities(self, key: str = "NER") -> "list[Entity]":
-        """The mentions that the words' BIO or BIOSE labels mark, under this key of `Word.labels`."""
+        """The mentions that the words' BIO or BIOSE labels mark, under this key of `Word.labels`.
+
+        A document that was not annotated with such labels raises `HfMrlError`.
+        """
         from hf_mrl.entities import document_entities
 
         return document_entities(self, key)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hf_mrl.documents import Document, Word
+from hf_mrl.errors import HfMrlError
 
 
 @dataclass(slots=True)
@@ -18,24 +19,42 @@ class Entity:
 
 
 def document_entities(document: Document, key: str) -> list[Entity]:
-    return [
-        Entity(document.text[words[0].start : words[-1].end], category, words[0].start, words[-1].end, words)
-        for sentence in document.sentences
-        for category, words in _mentions(sentence.words, key)
-    ]
+    if key not in (document.label_keys or ()) and not any(key in (w.labels or ()) for w in document.words):
+        source = f"the model {document.model} gave this document" if document.model else "this document has"
+        raise HfMrlError(
+            f"{source} no {key} labels; train a model with `hf-mrl train cats --labels {key}`, "
+            f"or read a labelled file with read_conllu(path, labels=[{key!r}])"
+        )
+    entities = []
+    for sentence in document.sentences:
+        words = sentence.words
+        for category, span in read_mentions([(word.labels or {}).get(key, "O") for word in words]):
+            start, end = words[span.start].start, words[span.stop - 1].end
+            entities.append(Entity(document.text[start:end], category, start, end, words[span]))
+    return entities
 
 
-def _mentions(words: Sequence[Word], key: str) -> Iterator[tuple[str, list[Word]]]:
-    """A model labels each word on its own, so a mention that is never opened or closed still counts."""
-    current: list[Word] = []
-    open_category, is_closed = "", True
-    for word in words:
-        place, _, category = (word.labels or {}).get(key, "O").partition("-")
-        if current and (is_closed or place in ("B", "S") or category != open_category):
-            yield open_category, current
-            current = []
-        if category:
-            current.append(word)
-        open_category, is_closed = category, place in ("E", "S")
-    if current:
-        yield open_category, current
+def read_mentions(labels: Sequence[str]) -> Iterator[tuple[str, slice]]:
+    """Each mention's category and place among one sentence's labels, for users and the scorer alike.
+
+    A model labels each word on its own, so a mention that is never opened or closed still counts, and a
+    change of category starts a new one.
+    """
+    start, current, is_closed = 0, "", True
+    for index, label in enumerate([*labels, "O"]):
+        category, opens, closes = _read_label(label)
+        if is_closed or opens or category != current:
+            if current:
+                yield current, slice(start, index)
+            start = index
+        current, is_closed = category, closes
+
+
+def _read_label(label: str) -> tuple[str, bool, bool]:
+    """Its category, and whether it opens and closes a mention. Labels joined by `^` count as one."""
+    inside = [part for part in label.split("^") if part != "O"] or ["O"]
+    return (
+        inside[0].partition("-")[2],
+        inside[0].startswith(("B-", "S-")),
+        inside[-1].startswith(("E-", "S-")),
+    )

@@ -129,6 +129,7 @@ def test_raw_text_gets_its_comments_and_spacing():
     assert document.to_conllu() == conllu(r"""
         # newdoc id = a b/c
         # model = fake@0123456789ab
+        # model_language = he
         # meta = {"year": 2020}
         # newpar
         # sent_id = a_b_c-1

@@ -108,7 +108,7 @@ def labelled(text):
     [
         ("h/B-ORG bank/E-ORG x/O", "x/O hbank/S-ORG", (1, 1, 1)),
         ("dan/S-PER dan/S-PER", "dan/S-PER dan/S-GPE", (1, 2, 2)),
-        ("a/B-ORG b/I-ORG c/E-ORG", "a/B-ORG b/O c/E-ORG", (0, 0, 1)),
+        ("a/B-ORG b/I-ORG c/E-ORG", "a/B-ORG b/O c/E-ORG", (0, 2, 1)),
         ("a/B-ORG b/I-ORG c/B-PER", "a/B-ORG b/I-ORG c/O", (1, 1, 2)),
         ("lh/O^B-ORG bank/E-ORG", "lh/B-ORG^I-ORG bank/I-ORG^E-ORG", (1, 1, 1)),
     ],

@@ -1,5 +1,7 @@
 """An analyser with a rule in place of a network, for testing everything around the model."""
 
+from dataclasses import replace
+
 from hf_mrl.analyzer import Analyzer
 from hf_mrl.model_info import ModelInfo
 from hf_mrl.predictions import PredictedWord, Predictions
@@ -46,5 +48,6 @@ def _split(token):
     )
 
 
-def fake_analyzer(*, threads=None):
-    return Analyzer(PrefixPredictor(), Splitter(Normalizer("he")), INFO, threads=threads)
+def fake_analyzer(*, threads=None, **info):
+    """`info` replaces what the model says about itself."""
+    return Analyzer(PrefixPredictor(), Splitter(Normalizer("he")), replace(INFO, **info), threads=threads)

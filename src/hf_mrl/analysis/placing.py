@@ -6,10 +6,13 @@ from itertools import repeat
 
 from hf_mrl.analysis.blocks import Block
 from hf_mrl.documents import Alternative, Document, Part, Sentence, Token, Word
+from hf_mrl.formats.model_comments import MODEL_COMMENTS, model_comments
 from hf_mrl.model_info import ModelInfo
 from hf_mrl.predictions import Analysis, Predictions
 
 TokenPrediction = tuple[Analysis, float, list[tuple[Analysis, float]] | None]
+
+_TAG_FIELDS = ("lemma", "upos", "feats", "xpos")
 
 
 def place_blocks(
@@ -29,19 +32,25 @@ def place_blocks(
                     begin, end = (tokens[0].start, tokens[-1].end) if tokens else (end, end)
                     sentences.append(Sentence(str(number), begin, end, tokens))
                 else:
-                    sentences.append(_carry_over(draft.given[index], tokens, keep_words=keep_words))
-                    _record_model(sentences[-1], info.stamp, opens_document=number == 1)
+                    sentences.append(_carry_over(draft.given[index], tokens, info, keep_words=keep_words))
+                    _record_model(sentences[-1], info, opens_document=number == 1)
             if stop == len(draft.sentences):
-                stamped(draft.part.document, info)
+                stamped(draft.part.document, info, keep_labels=keep_words)
                 completed.append(draft.part)
                 if draft.part.last:
                     number = end = 0
         yield completed
 
 
-def stamped(document: Document, info: ModelInfo) -> Document:
+def stamped(document: Document, info: ModelInfo, *, keep_labels: bool = False) -> Document:
+    kept = document.label_keys or () if keep_labels else ()
     document.model, document.language = info.stamp, info.language
+    document.label_keys = sorted({*kept, *_label_keys(info)}) or None
     return document
+
+
+def _label_keys(info: ModelInfo) -> list[str]:
+    return sorted(set(info.fields) - {"form", *_TAG_FIELDS})
 
 
 def token_predictions(predictions: Predictions) -> Iterator[TokenPrediction]:
@@ -78,12 +87,13 @@ def _place_words(analysis: Analysis, offset: int) -> list[Word]:
     ]
 
 
-def _carry_over(given: Sentence, tokens: list[Token], *, keep_words: bool) -> Sentence:
+def _carry_over(given: Sentence, tokens: list[Token], info: ModelInfo, *, keep_words: bool) -> Sentence:
     """`given` with newly predicted tokens. Its tree and its words' MISC survive only with its words."""
+    columns, keys = [name for name in _TAG_FIELDS if name in info.fields], _label_keys(info)
     for old, new in zip(given.tokens, tokens, strict=True):
         if keep_words:
             new.misc, new.range_columns = old.misc, old.range_columns
-            new.words = [_retagged(word, tags) for word, tags in zip(old.words, new.words, strict=True)]
+            new.words = [_retagged(*pair, columns, keys) for pair in zip(old.words, new.words, strict=True)]
         elif new.is_multiword:
             new.misc = old.surface_misc
         else:
@@ -94,17 +104,23 @@ def _carry_over(given: Sentence, tokens: list[Token], *, keep_words: bool) -> Se
     )
 
 
-def _retagged(word: Word, tags: Word) -> Word:
-    return replace(
-        word, lemma=tags.lemma, upos=tags.upos, feats=tags.feats, xpos=tags.xpos, labels=tags.labels
-    )
+def _retagged(word: Word, tags: Word, columns: list[str], keys: list[str]) -> Word:
+    """`word` with the columns and label keys that the model predicts taken from `tags`."""
+    predicted = tags.labels or {}
+    labels = {key: value for key, value in (word.labels or {}).items() if key not in keys} | predicted
+    misc = word.misc
+    # MISC would bring back an old label where the model predicts none.
+    if misc and (absent := set(keys) - predicted.keys()):
+        misc = "|".join(item for item in misc.split("|") if item.partition("=")[0] not in absent) or None
+    return replace(word, labels=labels or None, misc=misc, **{name: getattr(tags, name) for name in columns})
 
 
-def _record_model(sentence: Sentence, stamp: str, *, opens_document: bool) -> None:
+def _record_model(sentence: Sentence, info: ModelInfo, *, opens_document: bool) -> None:
     """Comments are written back as they stand, so they have to name the model that is now in use."""
     if sentence.comments is None:
         return
-    sentence.comments = [line for line in sentence.comments if not line.startswith("# model = ")]
+    sentence.comments = [line for line in sentence.comments if not line.startswith(MODEL_COMMENTS)]
     if opens_document:
         after_newdoc = next((i for i, line in enumerate(sentence.comments, 1) if "newdoc" in line[:9]), None)
-        sentence.comments.insert(after_newdoc or len(sentence.comments), f"# model = {stamp}")
+        place = after_newdoc or len(sentence.comments)
+        sentence.comments[place:place] = model_comments(info.stamp, info.language, _label_keys(info))

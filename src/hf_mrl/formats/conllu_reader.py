@@ -3,40 +3,72 @@
 import json
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from hf_mrl.documents import PARAGRAPH_BREAK, Document, Part, Sentence, Token, join_parts, parse_pairs
 from hf_mrl.edits import word_spans
 from hf_mrl.formats.conllu_syntax import NumberedLine, parse_sentence, sentence_blocks
+from hf_mrl.formats.model_comments import read_model_comments
 from hf_mrl.formats.spacing import read_spacing, unescape
 from hf_mrl.formats.textfile import PathLike, display_name, read_lines
+from hf_mrl.text.languages import language_of_file
 
 
-def read_conllu(path: PathLike, *, encoding: str = "utf-8", labels: Collection[str] = ()) -> list[Document]:
-    """The file's documents, each begun by `# newdoc`. `labels` names MISC keys to copy to `word.labels`."""
-    sentences = stream_conllu(path, encoding=encoding, labels=labels)
-    return list(join_parts(filter(None, document_parts(sentences))))
+def read_conllu(
+    path: PathLike, *, encoding: str = "utf-8", labels: Collection[str] = (), language: str | None = None
+) -> list[Document]:
+    """The file's documents, each begun by `# newdoc`. `labels` names MISC keys to copy to `word.labels`.
+
+    The labels that a model recorded are copied too. Unless `language` is given, it is that of the
+    model which made a document, or else of UD's file name.
+    """
+    sentences = stream_conllu(path, encoding=encoding, labels=labels, language=language)
+    documents = list(join_parts(filter(None, document_parts(sentences))))
+    # The whole file shows which of the keys that were asked for are annotated.
+    found = [key for key in labels if any(key in (w.labels or ()) for each in documents for w in each.words)]
+    for document in documents:
+        declared = read_model_comments(document.sentences[0]).label_keys or []
+        document.label_keys = sorted({*found, *declared}) or None
+        for sentence in document.sentences if declared else ():
+            _copy_labels(sentence, [*labels, *declared])
+    return documents
 
 
 def stream_conllu(
-    path: PathLike, *, encoding: str = "utf-8", labels: Collection[str] = ()
+    path: PathLike, *, encoding: str = "utf-8", labels: Collection[str] = (), language: str | None = None
 ) -> Iterator[Document]:
     """One sentence at a time, each as a document whose text is that sentence's."""
-    return filter(None, parse_conllu(read_lines(path, encoding=encoding), path, labels=labels))
+    lines = read_lines(path, encoding=encoding)
+    return filter(None, parse_conllu(lines, path, labels=labels, language=language))
 
 
 def parse_conllu(
-    lines: Iterable[NumberedLine | None], path: PathLike, *, labels: Collection[str] = ()
+    lines: Iterable[NumberedLine | None],
+    path: PathLike,
+    *,
+    labels: Collection[str] = (),
+    language: str | None = None,
 ) -> Iterator[Document | None]:
     """`stream_conllu` over numbered lines. A pause, which is None, passes through."""
+    head, named_language = None, language_of_file(path)
     for block in sentence_blocks(lines):
         if block is None:
             yield None
             continue
         sentence = parse_sentence(block, display_name(path))
+        if head is None or _opens(sentence, "newdoc"):
+            head = read_model_comments(sentence)
+            keys = [key for key in labels if not head.model or key in (head.label_keys or ())]
         if labels:
             _copy_labels(sentence, labels)
-        text = _place_tokens(sentence)
-        yield Document(sentence.comment("newdoc id"), text, [sentence], sentence.comment("model"))
+        yield Document(
+            sentence.comment("newdoc id"),
+            _place_tokens(sentence),
+            [sentence],
+            sentence.comment("model"),
+            language=language or head.language or named_language,
+            label_keys=keys or None,
+        )
 
 
 def document_parts(sentences: Iterable[Document | None]) -> Iterator[Part | None]:
@@ -61,7 +93,7 @@ def document_parts(sentences: Iterable[Document | None]) -> Iterator[Part | None
                 gap = "\n\n" + before
         after = read_spacing(sentence.tokens[-1].surface_misc)[1]
         sentence.shift(len(gap))
-        piece = Document(head.id, gap + document.text, [sentence], head.model, head.meta)
+        piece = replace(head, text=gap + document.text, sentences=[sentence])
         yield Part(piece, offset, first=document is head, last=False)
         offset += len(piece.text)
     if head:
@@ -69,7 +101,7 @@ def document_parts(sentences: Iterable[Document | None]) -> Iterator[Part | None
 
 
 def _closing_part(head: Document, offset: int, after: str | None) -> Part:
-    return Part(Document(head.id, after or "", [], head.model, head.meta), offset, first=False)
+    return Part(replace(head, text=after or "", sentences=[]), offset, first=False)
 
 
 def _opens(sentence: Sentence, unit: str) -> bool:

@@ -6,15 +6,16 @@ spacing here, and is made valid whatever its text held.
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 from typing import Any
 
 from hf_mrl.documents import PARAGRAPH_BREAK, TOKENS_AT_ONCE, Document, Part, Sentence, Token, Word
+from hf_mrl.formats.model_comments import model_comments
 from hf_mrl.formats.spacing import escape, spacing_after
 from hf_mrl.formats.textfile import PathLike, write_atomically
+from hf_mrl.text.characters import nfc
 
 _LONG_TEXT = 1 << 17
 # UTF-8 cannot hold a surrogate, and the official validator takes U+FFFD for a decoding error.
@@ -100,7 +101,7 @@ def _document_header(document: Document, position: int) -> str:
     name = _one_line("" if document.id is None else str(document.id)) or position
     header = f"# newdoc id = {name}\n"
     if document.model:
-        header += f"# model = {_one_line(document.model)}\n"
+        header += "\n".join([*model_comments(document.model, document.language, document.label_keys), ""])
     if document.meta:
         header += f"# meta = {_meta_json(document.meta)}\n"
     return header
@@ -207,4 +208,4 @@ def _one_line(text: str) -> str:
 
 
 def _valid_unicode(text: str) -> str:
-    return unicodedata.normalize("NFC", _FORBIDDEN.sub("?", text))
+    return nfc(_FORBIDDEN.sub("?", text))

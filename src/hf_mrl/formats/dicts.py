@@ -18,7 +18,7 @@ def document_to_dict(document: Document) -> dict[str, Any]:
         "model": document.model,
         "sentences": [sentence_to_dict(sentence) for sentence in document.sentences],
     }
-    return fields | _set_fields(document, ["language", "meta"])
+    return fields | _set_fields(document, ["language", "label_keys", "meta"])
 
 
 def sentence_to_dict(sentence: Sentence, offset: int = 0) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def _set_fields(item: object, keys: list[str]) -> dict[str, Any]:
 def document_from_dict(fields: Mapping[str, Any]) -> Document:
     try:
         sentences = [_sentence_from_dict(sentence) for sentence in fields["sentences"]]
-        optional = {key: fields.get(key) for key in ("model", "meta", "language")}
+        optional = {key: fields.get(key) for key in ("model", "meta", "language", "label_keys")}
         return Document(fields.get("id"), fields["text"], sentences, **optional)
     except KeyError as error:
         raise HfMrlError(f"not the result of Document.to_dict(): the key {error} is missing") from None

@@ -69,8 +69,7 @@ def format_jsonl(parts: Iterable[Part]) -> Iterator[str]:
 
 def _long_line(first: Part, rest: Iterator[Part]) -> Iterator[str]:
     """A document of several parts. Its sentences go out as they come, and its text waits on disk."""
-    head = first.document
-    fields = document_to_dict(Document(head.id, "", [], head.model, head.meta, head.language))
+    fields = document_to_dict(replace(first.document, text="", sentences=[]))
     del fields["text"], fields["sentences"]
     yield to_json(fields)[:-1] + ',"sentences":['
     separator = ""

@@ -5,15 +5,13 @@ from functools import lru_cache
 
 from hf_mrl.documents import Document, Part, Word
 from hf_mrl.formats.jsonl import to_json
-from hf_mrl.text.languages import guess_language
 from hf_mrl.text.normalizer import Normalizer
 
 _DROPPED_TAGS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
 
 
 def document_terms(document: Document) -> list[str]:
-    language = document.language or guess_language(token.text for token in document.tokens)
-    return word_terms(document.words, language)
+    return word_terms(document.words, document.language)
 
 
 def word_terms(words: Iterable[Word], language: str | None) -> list[str]:
