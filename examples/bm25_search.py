@@ -1,6 +1,6 @@
 """Index a folder of text files with BM25, and search it in any form of the words.
 
-pip install "hf-mrl[search]"
+pip install ".[search]"  # in the project's checkout
 python examples/bm25_search.py index articles/ my-index/ --model cats-hebrew
 python examples/bm25_search.py search my-index/ "בתי ספר"
 """

@@ -1,6 +1,6 @@
 """Add words, lemmas and tags to a folder of Parquet shards, on a Dask cluster.
 
-    pip install "hf-mrl[dask]"
+    pip install ".[dask]"  # in the project's checkout
     python examples/dask_parquet.py shards/ analysed/ --model cats-hebrew [--scheduler tcp://HOST:8786]
 
 Each shard is one task. Every worker needs hf_mrl, and must see both folders under the same paths.

@@ -6,30 +6,22 @@ python hub_cards/build.py [--check]
 import argparse
 import json
 import sys
-import tomllib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hf_mrl.hub.cards import Description, render_card
-from hf_mrl.hub.publishing import PLACEHOLDER
+from hf_mrl.hub.cards import PLACEHOLDER, render_card, shipped_description
 from hf_mrl.loading import model_info, model_path, shipped_models
 
 CARDS = Path(__file__).parent
 RESULTS = CARDS.parent / "benchmarks/results/models.json"
 
 
-def card_of(name: str, descriptions: dict[str, Any], records: dict[str, Any]) -> str:
+def card_of(name: str, records: dict[str, Any]) -> str:
     record = records.get(name, {})
     if record.get("content_hash") != model_info(name).content_hash:
         sys.exit(f"{RESULTS} has no results for today's {name}; run benchmarks/score_models.py")
-    entry = descriptions["models"][name]
-    description = Description(
-        summary=entry["summary"],
-        results=record["results"],
-        method=descriptions["method"],
-        limits=[descriptions["limits"][key] for key in entry["limits"]],
-        credit=[descriptions["credit"][key] for key in entry["credit"]],
-    )
+    description = replace(shipped_description(name), results=record["results"])
     return render_card(Path(model_path(name)), f"{PLACEHOLDER}/{name}", description)
 
 
@@ -37,10 +29,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if a card is stale")
     args = parser.parse_args()
-    descriptions = tomllib.loads((CARDS / "descriptions.toml").read_text(encoding="utf-8"))
     records = json.loads(RESULTS.read_text(encoding="utf-8")) if RESULTS.exists() else {}
     for name in shipped_models():
-        path, card = CARDS / f"{name}.md", card_of(name, descriptions, records)
+        path, card = CARDS / f"{name}.md", card_of(name, records)
         if not args.check:
             path.write_text(card, encoding="utf-8")
         elif not path.exists() or path.read_text(encoding="utf-8") != card:

@@ -1,6 +1,8 @@
 """The files of a checkpoint, as far as they can be read without torch."""
 
 import hashlib
+from contextlib import suppress
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -29,6 +31,15 @@ _CLASSES = {
     "token-tagger": ("TokenTaggerConfig", "TokenTagger", "TokenTaggerProcessor"),
 }
 MODEL_TYPES = tuple(_CLASSES)
+# Outside a `try`, transformers would answer a missing import with a package index's name, which is not ours.
+_REMOTE_SOURCE = """\
+try:
+    from hf_mrl import {names}
+except ModuleNotFoundError as error:
+    raise ImportError("install hf_mrl from the project's checkout or git URL") from error
+
+__all__ = [{exported}]
+"""
 
 
 def read_json(folder: str | PathLike[str], name: str) -> dict[str, Any]:
@@ -57,7 +68,7 @@ def check_version(version: object, source: object) -> None:
     if not isinstance(version, int) or version > FORMAT_VERSION:
         raise CheckpointError(
             f"{source}: the checkpoint has format version {version}, and this hf_mrl reads up to "
-            f"{FORMAT_VERSION}; upgrade hf-mrl"
+            f"{FORMAT_VERSION}; upgrade hf-mrl from the project's checkout or git URL"
         )
 
 
@@ -71,17 +82,45 @@ def write_remote_code(folder: str | PathLike[str], model_type: str) -> dict[str,
     """Write the file that `trust_remote_code` runs, which only imports our classes. Gives the `auto_map`."""
     names = _CLASSES[model_type]
     exported = ", ".join(f'"{name}"' for name in names)
-    code = f"# pip install hf-mrl\nfrom hf_mrl import {', '.join(names)}\n\n__all__ = [{exported}]\n"
+    code = _REMOTE_SOURCE.format(names=", ".join(names), exported=exported)
     Path(folder).mkdir(parents=True, exist_ok=True)
     Path(folder, REMOTE_CODE).write_text(code, encoding="utf-8")
     return {auto: f"{Path(REMOTE_CODE).stem}.{name}" for auto, name in zip(_AUTO_CLASSES, names, strict=True)}
 
 
+def model_files(folder: str | PathLike[str]) -> list[str]:
+    """Those that `folder` has. A tokenizer that the vocabulary does not ask for is somebody else's."""
+    names = [name for name in MODEL_FILES if Path(folder, name).is_file()]
+    if TOKENIZER in names and VOCABULARY in names and not read_json(folder, VOCABULARY).get("subwords"):
+        names.remove(TOKENIZER)
+    return names
+
+
+def check_replaceable(folder: str | PathLike[str], *, tokenizer: bool = False) -> None:
+    """Refuse to save a model, with or without a tokenizer, over a file that is not a checkpoint's."""
+    ours = model_files(folder) if _is_checkpoint(Path(folder)) else []
+    # transformers deletes whatever looks like a shard of earlier weights.
+    shards = [path.name for path in Path(folder).glob("model*-?????-of-?????*")]
+    for name in (*MODEL_FILES, *shards):
+        if (tokenizer or name != TOKENIZER) and name not in ours and Path(folder, name).exists():
+            raise CheckpointError(
+                f"{Path(folder, name)} is not part of an hf_mrl checkpoint, and saving would replace it; "
+                "move it, or choose another folder"
+            )
+
+
+def _is_checkpoint(folder: Path) -> bool:
+    # A save writes the remote code first, so one that was cut short counts too.
+    with suppress(CheckpointError):
+        return (folder / REMOTE_CODE).is_file() or read_json(folder, CONFIG).get("model_type") in MODEL_TYPES
+    return False
+
+
 def content_hash(folder: str | PathLike[str]) -> str:
-    """A digest of every file that decides what the checkpoint predicts."""
+    """A digest of every file that decides what the checkpoint predicts, whatever its line endings."""
     digest = hashlib.sha256()
-    for name in MODEL_FILES:
-        if (path := Path(folder, name)).is_file():
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+    for name in model_files(folder):
+        with Path(folder, name).open("rb") as file:
+            content = file if name == WEIGHTS else BytesIO(file.read().replace(b"\r\n", b"\n"))
+            digest.update(hashlib.file_digest(content, "sha256").digest())
     return digest.hexdigest()[:16]

@@ -67,6 +67,9 @@ class MorphologicalAnalysisPipeline(Pipeline):
         # transformers would name this class in the configuration, which then demands trust_remote_code.
         self.model.save_pretrained(save_directory, **kwargs)
 
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:
+        return self.model.push_to_hub(repo_id, **kwargs)
+
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], ...]:
         if unknown := options.keys() - {"n_best"}:
             raise HfMrlError(f"{TASK} takes n_best, but not {', '.join(sorted(unknown))}")

@@ -23,6 +23,7 @@ class MrlProcessor(ABC):
     """
 
     model_type: ClassVar[str]
+    subwords: Any = None
 
     def __init__(self, splitter: Splitter) -> None:
         self.splitter = splitter
@@ -64,7 +65,11 @@ class MrlProcessor(ABC):
             "about": self.about,
         }
 
+    def check_replaceable(self, folder: str | PathLike[str]) -> None:
+        checkpoints.check_replaceable(folder, tokenizer=self.subwords is not None)
+
     def save_pretrained(self, folder: str | PathLike[str], **_: Any) -> None:
+        self.check_replaceable(folder)
         auto_map = {"AutoProcessor": checkpoints.write_remote_code(folder, self.model_type)["AutoProcessor"]}
         settings = self.settings() | {"auto_map": auto_map}
         checkpoints.write_json(folder, checkpoints.PROCESSOR, settings, indent=True)

@@ -22,7 +22,7 @@ try:
     from spacy.vocab import Vocab
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "the spaCy bridge needs spaCy: install hf-mrl with its [spacy] extra"
+        "the spaCy bridge needs spaCy: run pip install '.[spacy]' in hf_mrl's checkout"
     ) from error
 
 TOKENIZER = "hf_mrl.Tokenizer.v1"

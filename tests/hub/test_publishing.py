@@ -1,19 +1,22 @@
 import json
+import re
 import runpy
 import shutil
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 from huggingface_hub import ModelCard
-from support.hub import environment, run_python, stand_in_hub
+from support.hub import Repository, environment, run_python, stand_in_hub
 from support.lattice_samples import ROOT, save
 from support.toy_cats import toy_cats
 from support.toy_hebrew import gold_sentences, toy_corpus
+from transformers.dynamic_module_utils import get_imports
 
 from hf_mrl import checkpoints, locating
 from hf_mrl.cli import main
-from hf_mrl.hub import publishing
+from hf_mrl.hub import cards
 from hf_mrl.loading import model_info, model_path, shipped_models
 
 
@@ -29,7 +32,7 @@ def test_publishing_uploads_every_shipped_model_and_the_metric(tmp_path):
         assert (hub.requests, len(plan.splitlines())) == ([], len(shipped_models()) + 1)
         run_python("-m", "hf_mrl", "publish", "--org", "acme", env=env)
     assert all(repository.private for repository in hub.repositories.values())
-    assert {"aligned_mset.py", "app.py", "README.md"} <= set(
+    assert {"aligned_mset.py", "index.html", "README.md"} <= set(
         hub.repositories["space", "acme/aligned_mset"].files
     )
     for name in shipped_models():
@@ -42,6 +45,42 @@ def test_publishing_uploads_every_shipped_model_and_the_metric(tmp_path):
         assert card.data.eval_results
 
 
+def test_publishing_uploads_nothing_if_one_repository_is_public(tmp_path):
+    with stand_in_hub() as hub:
+        hub.repositories["space", "acme/aligned_mset"] = Repository(private=False)
+        done = run_python(
+            "-m", "hf_mrl", "publish", "--org", "acme", env=environment(hub, tmp_path), status=1
+        )
+    assert "acme/aligned_mset is public" in done.stderr
+    assert not any(repository.files for repository in hub.repositories.values())
+
+
+def test_the_wheel_gives_the_address_of_every_models_licence():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert "NOTICE" in project["license-files"]
+    paragraphs = (ROOT / "NOTICE").read_text(encoding="utf-8").split("\n\n")
+    for name in shipped_models():
+        licence = model_info(name).licence
+        address = f"https://creativecommons.org/licenses/by-nc-sa/{licence[-3:]}/"
+        [entry] = [each.splitlines() for each in paragraphs if name in each.splitlines()[0].split(", ")]
+        assert address in entry[1]
+        assert address in cards.shipped_card(name, "acme/model")
+        assert licence in project["license"]
+
+
+def test_nothing_says_to_install_by_a_name_that_is_not_ours():
+    folders = ("src", "docs", "examples", "hub_cards", "metrics", "benchmarks", "dataset_scripts")
+    paths = [ROOT / "README.md", *(path for folder in folders for path in (ROOT / folder).rglob("*"))]
+    by_name = re.compile(r"pip install \W?hf.mrl|hf.mrl\[|^hf.mrl$", re.MULTILINE)
+    texts = [path for path in paths if path.suffix in (".py", ".md", ".jinja", ".txt", ".html", ".sh")]
+    assert [path for path in texts if by_name.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_transformers_does_not_say_so_either():
+    for name in shipped_models():
+        assert get_imports(Path(model_path(name), checkpoints.REMOTE_CODE)) == []
+
+
 def test_scores_become_a_card_which_other_weights_make_stale(tmp_path_factory, tmp_path, monkeypatch, capsys):
     folder = Path(shutil.copytree(toy_cats(tmp_path_factory), tmp_path / "shipped/cats-hebrew"))
     settings = json.loads((folder / checkpoints.PROCESSOR).read_text(encoding="utf-8"))
@@ -50,7 +89,7 @@ def test_scores_become_a_card_which_other_weights_make_stale(tmp_path_factory, t
     for name in ("hub_cards/build.py", "hub_cards/descriptions.toml", "benchmarks/score_models.py"):
         save(tmp_path, name, (ROOT / name).read_text(encoding="utf-8"))
     monkeypatch.setattr(locating, "_SHIPPED", folder.parent)
-    monkeypatch.setattr(publishing, "ROOT", tmp_path)
+    monkeypatch.setattr(cards, "ROOT", tmp_path)
     monkeypatch.setenv("HF_MRL_CACHE", str(tmp_path / "cache"))
 
     def script(name, *arguments):

@@ -41,7 +41,8 @@ def _read_binary(path: PathLike, needed: Container[str]) -> tuple[list[str], Arr
     try:
         from gensim.models.fasttext import load_facebook_vectors
     except ImportError:
-        raise FileError(name, None, "fastText's .bin needs gensim: pip install 'hf-mrl[fasttext]'") from None
+        cause = "fastText's .bin needs gensim: run pip install '.[fasttext]' in hf_mrl's checkout"
+        raise FileError(name, None, cause) from None
     try:
         # An absolute path, as gensim would fetch a name that looks like a URL.
         model = load_facebook_vectors(str(Path(path).resolve(strict=True)))

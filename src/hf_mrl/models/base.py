@@ -1,12 +1,14 @@
 """What the models of every architecture have in common."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, ClassVar
 
+from huggingface_hub import HfApi, ModelCard
 from safetensors import SafetensorError
 from torch import nn
 from transformers import PreTrainedModel
@@ -15,10 +17,15 @@ from transformers.utils import logging
 from hf_mrl import checkpoints
 from hf_mrl.analyzer import Analyzer
 from hf_mrl.errors import CheckpointError
+from hf_mrl.hub.cards import has_own_card, pushed_card
+from hf_mrl.hub.staging import stage_model
+from hf_mrl.hub.uploads import open_repository, pushing
 from hf_mrl.locating import hub_options, model_path
 from hf_mrl.model_info import ModelInfo
 from hf_mrl.predictions import Predictor
 from hf_mrl.processing import MrlProcessor
+
+_PUSH_OPTIONS = ("commit_message", "commit_description", "create_pr", "private", "revision", "tags", "token")
 
 
 class MrlModel(PreTrainedModel):
@@ -89,25 +96,48 @@ class MrlModel(PreTrainedModel):
     def save_pretrained(
         self, save_directory: str | PathLike[str], is_main_process: bool = True, *args: Any, **kwargs: Any
     ) -> None:
-        if not kwargs.get("push_to_hub"):
-            super().save_pretrained(save_directory, is_main_process, *args, **kwargs)
+        if kwargs.pop("push_to_hub", False):
+            # transformers would upload only the files that it wrote itself.
+            options = {name: kwargs.pop(name) for name in _PUSH_OPTIONS if name in kwargs}
+            repository = kwargs.pop("repo_id", Path(save_directory).name)
+            self.save_pretrained(save_directory, is_main_process, *args, **kwargs)
             if is_main_process:
-                _share_like_config(Path(save_directory))
-            if is_main_process and self.processor is not None:
-                self.processor.save_pretrained(save_directory)
+                self.push_to_hub(repository, **options)
             return
-        # transformers would upload only the files that it wrote itself.
-        options = {
-            name: kwargs.pop(name) for name in ("commit_message", "private", "token") if name in kwargs
-        }
-        repository = kwargs.pop("repo_id", Path(save_directory).name)
-        self.save_pretrained(save_directory, is_main_process, *args, **(kwargs | {"push_to_hub": False}))
+        if is_main_process and self.processor is not None:
+            self.processor.save_pretrained(save_directory)
+        super().save_pretrained(save_directory, is_main_process, *args, **kwargs)
         if is_main_process:
-            self.push_to_hub(repository, **options)
+            _share_like_config(Path(save_directory))
 
-    def push_to_hub(self, repo_id: str, *, private: bool | None = None, **kwargs: Any) -> Any:
-        """A new repository is private by default, since the vocabularies hold words of the training text."""
-        return super().push_to_hub(repo_id, private=private is not False, **kwargs)
+    def push_to_hub(  # type: ignore[override]
+        self,
+        repo_id: str,
+        *,
+        private: bool | None = None,
+        token: str | bool | None = None,
+        revision: str | None = None,
+        tags: Sequence[str] | None = None,
+        max_shard_size: object = None,
+        **commit: Any,
+    ) -> Any:
+        """One commit of the model, never sharded, and its card.
+
+        Only `private=False` allows a public repository, since the vocabularies hold words of the corpus.
+        """
+        info, api = self.analyzer.info, HfApi(token=token)
+        repository = open_repository(repo_id, public=private is False, token=token).repo_id
+        with TemporaryDirectory() as temporary, pushing(repository, "nothing was changed"):
+            saved, staged = Path(temporary, "saved"), Path(temporary, self.config.model_type)
+            self.save_pretrained(saved)
+            stage_model(saved, staged)
+            card = ModelCard(pushed_card(staged, repository, loaded_as=info))
+            card.data["tags"] = list(dict.fromkeys([*card.data["tags"], *(tags or self.model_tags or [])]))
+            if revision and not revision.startswith("refs/pr/") and not commit.get("create_pr"):
+                api.create_branch(repository, branch=revision, exist_ok=True)
+            if not has_own_card(api, repository, revision, card.data.get("license")):
+                card.save(staged / checkpoints.CARD)
+            return api.upload_folder(repo_id=repository, folder_path=staged, revision=revision, **commit)
 
     @classmethod
     def register_for_auto_class(cls, *_: Any, **__: Any) -> None:

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from transformers import PreTrainedConfig
 
 from hf_mrl import checkpoints
 from hf_mrl.errors import HfMrlError
+from hf_mrl.hub.uploads import open_repository
 
 # What transformers itself passes to a configuration or saves in it, besides the fields of its base class.
 _TRANSFORMERS_KEYS = frozenset(
@@ -58,9 +60,23 @@ class MrlConfig(PreTrainedConfig):
         cls.check_options({name: kwargs[name] for name in cls._meant_for_us(kwargs)})
         return super().from_dict(config_dict, **kwargs)
 
-    def save_pretrained(self, save_directory: str | PathLike[str], *args: Any, **kwargs: Any) -> None:
+    def to_dict(self) -> dict[str, Any]:
+        """Without the folder from which an encoder was read."""
+        content = super().to_dict()
+        (content.get("encoder_config") or {}).pop("_name_or_path", None)
+        return content
+
+    def save_pretrained(
+        self, save_directory: str | PathLike[str], push_to_hub: bool = False, **kwargs: Any
+    ) -> None:
+        checkpoints.check_replaceable(save_directory)
+        if push_to_hub:
+            _open(kwargs.get("repo_id", Path(save_directory).name), kwargs)
         self.auto_map = checkpoints.write_remote_code(save_directory, self.model_type)
-        super().save_pretrained(save_directory, *args, **kwargs)
+        super().save_pretrained(save_directory, push_to_hub, **kwargs)
+
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:
+        return super().push_to_hub(_open(repo_id, kwargs), **kwargs)
 
     @classmethod
     def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
@@ -79,6 +95,11 @@ class MrlConfig(PreTrainedConfig):
     def _meant_for_us(cls, names: Iterable[str]) -> list[str]:
         """Overrides arrive among transformers' own keywords, so only their spelling tells them apart."""
         return [name for name in names if get_close_matches(name, cls._defaults(), 1, cutoff=0.85)]
+
+
+def _open(repository: str, options: Mapping[str, Any]) -> str:
+    is_public = options.get("private") is False
+    return open_repository(repository, public=is_public, token=options.get("token")).repo_id
 
 
 def _unmet_expectation(name: str, value: Any, default: Any) -> str | None:

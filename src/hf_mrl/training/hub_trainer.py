@@ -13,8 +13,9 @@ from transformers.trainer_utils import HubStrategy
 from hf_mrl import checkpoints
 from hf_mrl.calibration import Calibration
 from hf_mrl.errors import CheckpointError, HfMrlError
-from hf_mrl.hub.cards import write_training_card
-from hf_mrl.hub.uploads import copy_files, pushing
+from hf_mrl.hub.cards import stage_card, write_training_card
+from hf_mrl.hub.staging import stage_model, stage_run
+from hf_mrl.hub.uploads import open_repository, pushing
 from hf_mrl.locating import is_hub_id
 from hf_mrl.training import resuming
 
@@ -24,8 +25,8 @@ logger = logging.getLogger(__name__)
 class HubTrainer(Trainer):
     """Every save and every commit is a whole model with its card.
 
-    Only a model's own files are uploaded, never the rest of `output_dir`. A new repository is private unless
-    `hub_private_repo=False`, since the vocabularies hold words of the training text.
+    Only a model's own files are uploaded, never the rest of `output_dir`. Only `hub_private_repo=False`
+    allows a public repository, since the vocabularies hold words of the training text.
 
     `saves_half_precision` halves the finished model's weights on disk. Checkpoints stay exact.
     """
@@ -46,6 +47,7 @@ class HubTrainer(Trainer):
 
     def train(self, resume_from_checkpoint: Any = None, *args: Any, **kwargs: Any) -> Any:
         """`resume_from_checkpoint` may be the id of a repository pushed with `hub_strategy="checkpoint"`."""
+        self.processing_class.check_replaceable(self.out)
         checkpoint = self._checkpoint_to_resume(resume_from_checkpoint) if resume_from_checkpoint else None
         result = super().train(checkpoint, *args, **kwargs)
         if self.args.push_to_hub:
@@ -63,10 +65,14 @@ class HubTrainer(Trainer):
             broadcast_object_list(names)
         return local or (self._last_pushed(names[0]) if names[0] else None)
 
-    def init_hf_repo(self, *args: Any, **kwargs: Any) -> None:
-        self.args.hub_private_repo = self.args.hub_private_repo is not False
-        with pushing(self.args.hub_model_id or self.out.name, "the repository cannot be made"):
-            super().init_hf_repo(*args, **kwargs)
+    def init_hf_repo(self, *_: Any, **__: Any) -> None:
+        if self.is_world_process_zero():
+            name, is_public = (
+                self.args.hub_model_id or self.out.absolute().name,
+                self.args.hub_private_repo is False,
+            )
+            self.hub_model_id = open_repository(name, public=is_public, token=self.args.hub_token).repo_id
+            self.push_in_progress = None
 
     def create_model_card(self, *_: Any, **__: Any) -> None:
         """Every save writes the card, so this saves."""
@@ -87,7 +93,7 @@ class HubTrainer(Trainer):
         self.save_model(_internal_call=True)
         if not self.is_world_process_zero():
             return None
-        if self.hub_model_id is None:
+        if self.hub_model_id is None or private:
             self.init_hf_repo()
             write_training_card(self.out, str(self.hub_model_id))
         push = self._start_push(self.out, {}, commit_message, revision)
@@ -129,11 +135,10 @@ class HubTrainer(Trainer):
         """One commit, from a copy, because training may delete a checkpoint while it is on its way."""
         self.callback_handler.on_push_begin(self.args, self.state, self.control)
         staging = TemporaryDirectory(prefix="hf-mrl-push-")
-        copy_files(model, Path(staging.name), checkpoints.SHARED_FILES)
+        stage_model(model, Path(staging.name))
+        stage_card(model, Path(staging.name), str(self.hub_model_id))
         for name, folder in extras.items():
-            copy_files(
-                folder, Path(staging.name, name), checkpoints.MODEL_FILES if name == resuming.BEST else None
-            )
+            (stage_model if name == resuming.BEST else stage_run)(folder, Path(staging.name, name))
 
         def upload() -> Any:
             with staging, pushing(self.hub_model_id, f"the model is saved in {model}"):
@@ -160,14 +165,26 @@ class HubTrainer(Trainer):
                 f"{self.out if source is True else source} has no checkpoint to resume from; "
                 'a repository gets one with hub_strategy="checkpoint"'
             )
+        if folder.name == resuming.LAST:
+            return self._bring_home(folder)
         resuming.check_same_run(folder, self.processing_class)
-        if folder.name != resuming.LAST:
-            return str(folder)
+        return str(folder)
+
+    def _bring_home(self, pushed: Path) -> str:
+        """Through a copy in which a teacher's lexicons have this run's paths again."""
+        hints = getattr(self.processing_class, "hints", None)
+        lexicons = hints.names if hints else []
+        with TemporaryDirectory(prefix="hf-mrl-resume-") as temporary:
+            last = Path(temporary, resuming.LAST)
+            stage_run(pushed, last, lexicons)
+            if (best := pushed.with_name(resuming.BEST)).is_dir():
+                stage_model(best, last.with_name(resuming.BEST), lexicons)
+            resuming.check_same_run(last, self.processing_class)
+            self.accelerator.wait_for_everyone()
+            if self.args.should_save:
+                resuming.bring_home(last, self.out)
         self.accelerator.wait_for_everyone()
-        if self.args.should_save:
-            resuming.bring_home(folder, self.out)
-        self.accelerator.wait_for_everyone()
-        return str(self.out / f"checkpoint-{checkpoints.read_json(folder, resuming.STATE)['global_step']}")
+        return str(self.out / f"checkpoint-{checkpoints.read_json(pushed, resuming.STATE)['global_step']}")
 
     def _last_pushed(self, repository: str) -> Path | None:
         return resuming.last_pushed(repository, token=self.args.hub_token, revision=self.args.hub_revision)
