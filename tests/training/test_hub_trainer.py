@@ -11,6 +11,7 @@ from support.toy_hebrew import SMALL, toy_corpus
 from transformers import AutoModel, TrainingArguments
 
 import hf_mrl
+from hf_mrl.finetuning.base_model import duplicate
 from hf_mrl.training import resuming
 
 
@@ -18,6 +19,7 @@ def make_trainer(tmp_path_factory, out, *, sentences=40, **options):
     [document] = hf_mrl.read_conllu(toy_corpus(tmp_path_factory) / "train.conllu")
     design = hf_mrl.CatsDesign(base=toy_cats(tmp_path_factory))
     model, examples, sources = hf_mrl.prepare_cats(document.sentences[:sentences], design)
+    model = duplicate(model)  # It forgets its base, which would otherwise win.
     schedule = {"max_steps": 6, "save_steps": 2, "eval_steps": 2, "eval_strategy": "steps", "use_cpu": True}
     args = TrainingArguments(str(out), load_best_model_at_end=True, **schedule | options)
     return hf_mrl.CatsTrainer(
@@ -33,6 +35,7 @@ def make_trainer(tmp_path_factory, out, *, sentences=40, **options):
 def test_a_pushed_run_whose_best_was_early_still_ends_on_it(tmp_path_factory, tmp_path):
     whole = make_trainer(tmp_path_factory, tmp_path / "whole", learning_rate=0.3, warmup_steps=6)
     whole.train()
+    assert whole.processing_class.about["training"]["steps"] == 2
     assert whole.state.best_global_step == 2
     for step, name in ((2, resuming.BEST), (4, resuming.LAST)):
         shutil.copytree(tmp_path / f"whole/checkpoint-{step}", tmp_path / "repository" / name)

@@ -110,7 +110,7 @@ class MrlModel(PreTrainedModel):
         if is_main_process:
             _share_like_config(Path(save_directory))
 
-    def push_to_hub(  # type: ignore[override]
+    def push_to_hub(
         self,
         repo_id: str,
         *,

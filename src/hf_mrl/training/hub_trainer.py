@@ -33,6 +33,7 @@ class HubTrainer(Trainer):
 
     processing_class: Any
     model: Any
+    hub_model_id: Any
     saves_half_precision = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -205,12 +206,12 @@ class HubTrainer(Trainer):
         self._adopt_dev_results(str(self.state.best_model_checkpoint))
 
     def _adopt_dev_results(self, checkpoint: str) -> None:
-        """The calibration and the card's scores belong to the weights that they were measured with."""
+        """The calibration and the card's scores and steps belong to the weights that they were measured with."""
         settings = checkpoints.read_json(checkpoint, checkpoints.PROCESSOR)
         self.processing_class.calibration = Calibration(**settings["calibration"])
         self.processing_class.about.pop("dev", None)
         self.processing_class.about |= {
-            key: settings["about"][key] for key in {"dev"} & settings["about"].keys()
+            key: settings["about"][key] for key in {"dev", "training"} & settings["about"].keys()
         }
 
 
