@@ -24,7 +24,7 @@ def test_no_command_starts_where_it_could_harm_a_users_file(name, option, tmp_pa
     mine = put(tmp_path / name)
     for command in COMMANDS:
         assert main(["train", *command, "--train", "unread", "--out", str(tmp_path), option]) == 1
-        assert f"{name.split('/')[0]} is not hf_mrl's own" in capsys.readouterr().err
+        assert f"{name.split('/')[0]} is not part of an hf_mrl" in capsys.readouterr().err
     assert mine.read_text() == '{"mine": 1}'
 
 
@@ -33,7 +33,7 @@ def test_a_tokenizer_is_in_the_way_only_of_a_model_that_has_one(tmp_path_factory
     mine = put(tmp_path / "tokenizer.json")
     command = cats_command(toy_corpus(tmp_path_factory), tmp_path, "--overwrite", "--epochs", 0.1)
     assert main([*command, "--encoder", "unread"]) == 1
-    assert "tokenizer.json is not hf_mrl's own" in capsys.readouterr().err
+    assert "tokenizer.json is not part of an hf_mrl" in capsys.readouterr().err
     assert main(command) == 0
     assert mine.read_text() == '{"mine": 1}'
 
@@ -53,7 +53,7 @@ def test_distill_labels_nothing_where_a_users_file_is_in_the_way(name, tmp_path_
     mine, corpus = put(tmp_path / name), toy_corpus(tmp_path_factory)
     options = ["--teacher", toy_cats(tmp_path_factory), "--text", mine, "--labelled-dir", tmp_path / "labels"]
     assert main(["distill", *cats_command(corpus, tmp_path / "student", *options)[2:]]) == 1
-    assert f"{mine} is not hf_mrl's own" in capsys.readouterr().err
+    assert f"{mine} is not part of an hf_mrl" in capsys.readouterr().err
     assert [each for each in tmp_path.rglob("*") if each.is_file()] == [mine]
 
 

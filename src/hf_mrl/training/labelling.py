@@ -109,7 +109,7 @@ def _claim(folder: Path, teachers: Sequence[Analyzer], text: RawText) -> None:
     origin, record = "\n".join(lines) + "\n", folder / "origin.txt"
     is_ours = record.is_file() and record.read_bytes().startswith(_HEADING.encode())
     if not is_ours and (theirs := [*folder.glob(record.name), *folder.glob("[0-9]" * 5 + ".conllu.gz")]):
-        raise HfMrlError(f"{min(theirs)} is not hf_mrl's own; move it, or choose another --labelled-dir")
+        raise HfMrlError(f"{min(theirs)} is not part of an hf_mrl run; choose another --labelled-dir")
     if is_ours and read_text(record) != origin:
         raise HfMrlError(
             f"{folder} holds labels from other teachers or text (see {record.name}); "

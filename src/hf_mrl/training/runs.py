@@ -17,7 +17,7 @@ from hf_mrl.errors import HfMrlError
 from hf_mrl.hub.uploads import open_repository
 from hf_mrl.runtime.torch_backend import find_device
 from hf_mrl.text.languages import language_code
-from hf_mrl.training.folders import check_checkpoint_folders, check_model_files, checkpoint_folders
+from hf_mrl.training.folders import check_checkpoint_folders, checkpoint_folders
 from hf_mrl.training.sampling import Source
 from hf_mrl.training.settings import RunSettings
 from hf_mrl.training.trainer import MrlTrainer, say
@@ -60,7 +60,7 @@ def check_output(settings: RunSettings, *, has_tokenizer: bool = False) -> None:
         raise HfMrlError("--public needs --push ORG/NAME")
     if settings.out.is_file():
         raise HfMrlError(f"{settings.out} is a file, and --out takes a folder")
-    check_model_files(settings.out, has_tokenizer=has_tokenizer)
+    checkpoints.check_replaceable(settings.out, tokenizer=has_tokenizer)
     check_checkpoint_folders(settings.out)
     is_unfinished = bool(checkpoint_folders(settings.out))
     if is_unfinished and not (settings.resume or settings.overwrite):

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,8 @@ from hf_mrl.calibration import Calibration
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
 from hf_mrl.finetuning.base_model import base_of, duplicate
-from hf_mrl.training import folders
 from hf_mrl.training.dev_scores import as_metrics, calibrate, dev_scores
+from hf_mrl.training.folders import check_checkpoint_folders
 from hf_mrl.training.hub_trainer import HubTrainer
 from hf_mrl.training.sampling import Batches, LengthGroupedBatches, Source
 
@@ -75,8 +74,7 @@ class MrlTrainer(HubTrainer):
         raise NotImplementedError
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
-        self._check_folder(self.out)
-        folders.check_checkpoint_folders(self.out)
+        check_checkpoint_folders(self.out)
         if self._beaten:  # The examples are encoded for the model that the base replaced.
             self._become(self._beaten)
         self._base, self._beaten = self._base or (base_of(self.model) if self.eval_dataset else None), None
@@ -100,14 +98,6 @@ class MrlTrainer(HubTrainer):
         """In place, since the caller holds the model too, and may save or use it without the Trainer."""
         self.model.__dict__ = attributes
         self.processing_class = self.model.processor
-
-    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
-        self._check_folder(Path(output_dir or self.out))
-        super()._save(output_dir, state_dict)
-
-    def _check_folder(self, folder: Path) -> None:
-        has_tokenizer = getattr(self.processing_class, "subwords", None) is not None
-        folders.check_model_files(folder, has_tokenizer=has_tokenizer)
 
     def get_train_dataloader(self) -> DataLoader[Any]:
         examples: Any = self.train_dataset
