@@ -206,7 +206,7 @@ class HubTrainer(Trainer):
         self._adopt_dev_results(str(self.state.best_model_checkpoint))
 
     def _adopt_dev_results(self, checkpoint: str) -> None:
-        """The calibration and the card's scores and steps belong to the weights that they were measured with."""
+        """The calibration, dev scores and steps belong to the weights that they were saved with."""
         settings = checkpoints.read_json(checkpoint, checkpoints.PROCESSOR)
         self.processing_class.calibration = Calibration(**settings["calibration"])
         self.processing_class.about.pop("dev", None)
