@@ -83,8 +83,9 @@ def check_segments(out, documents, input_format, given):
 
 @pytest.mark.parametrize("input_format", INPUT_FORMATS)
 @settings(max_examples=25, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-@given(text=ANY_TEXT)
+@given(text=ANY_TEXT.filter(lambda text: text.count("\0") < 2))  # A file that is full of NULs is refused.
 @example(text=SPACED_TOKENS)
+@example(text="בבית\0")
 def test_any_text_in_any_format_gives_sound_output(analyze, documents, analyzer, input_format, text):
     if input_format == "jsonl":
         text = json.dumps({"id": text, "text": text + "\udc00", "note": text})

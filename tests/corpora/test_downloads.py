@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import datasets
 import pytest
 from aiohttp import ClientTimeout
+from fsspec.implementations.http import HTTPFileSystem
 from support.conllu_samples import RICH
 from support.lattice_samples import HEBLEX, NEMO_TOKENS, NEMO_WORDS, SPMRL_GOLD, SPMRL_TOKENS, save
 from support.loopback import serving
@@ -116,6 +117,7 @@ def test_only_silence_ends_a_download(server, options, monkeypatch, pause):
     monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", trickle)
     monkeypatch.setattr("aiohttp.client.DEFAULT_TIMEOUT", ClientTimeout(total=0.2))
     monkeypatch.setattr("hf_mrl.corpora.sources._SILENCE_SECONDS", 1, raising=False)
+    HTTPFileSystem.clear_instance_cache()  # An earlier session would keep the real default.
     fetch = partial(Source(**options).fetch_file, "org/corpus", "v1", "a.txt")
     if pause < 1:
         assert fetch().read_text() == "slow"

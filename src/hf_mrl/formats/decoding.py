@@ -10,6 +10,7 @@ from hf_mrl.errors import FileError, HfMrlError
 
 MARK_BYTES = 3
 
+_STRAY_NULS = 3
 _SAVE_AS_TEXT = "not text; save its text as a .txt file"
 _SIGNATURES: dict[bytes | tuple[bytes, ...], str] = {
     b"PK\x03\x04": f"a .docx, .xlsx or other ZIP file, {_SAVE_AS_TEXT}, or unpack it",
@@ -73,7 +74,7 @@ class Decoder:
         cause = f"not valid {self._encoding.upper()}"
         if self._is_marked:
             cause += ", which its byte-order mark declares; the file is damaged or mixes encodings"
-        elif not "a".encode(self._encoding).count(0) and _is_full_of_nuls(data.decode("latin-1")):
+        elif not "a".encode(self._encoding).count(0) and data.count(0) > _STRAY_NULS:
             cause += f" and {_NULS}"
         else:
             cause += "; name the file's encoding with --encoding (encoding=)"
@@ -82,4 +83,4 @@ class Decoder:
 
 def _is_full_of_nuls(text: str) -> bool:
     """A stray NUL is a character like any other. Misread UTF-16 has one at least for every space."""
-    return text.count("\0") > max(3, len(text) // 400)
+    return text.count("\0") > max(_STRAY_NULS, len(text) // 20)
