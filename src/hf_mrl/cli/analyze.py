@@ -8,6 +8,7 @@ from pathlib import Path
 from hf_mrl.analysis.collector import rare_collections
 from hf_mrl.analysis.files import FileReader
 from hf_mrl.analysis.inputs import INPUT_FORMATS, find_inputs
+from hf_mrl.analyzer import MAX_N_BEST
 from hf_mrl.cli import options
 from hf_mrl.documents import Part
 from hf_mrl.errors import HfMrlError
@@ -28,7 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="the field that holds the id (default: id, or else the line number)",
     )
-    add("--n-best", type=options.positive_int, metavar="N", help="rank N analyses a token, in jsonl or html")
+    add(
+        "--n-best",
+        type=options.positive_int,
+        metavar="N",
+        help=f"rank N analyses a token, {MAX_N_BEST} at most, in jsonl or html",
+    )
     add("--marker", help="what stands between the words of a token, in segments output (default: +)")
     add("--keep-words", action="store_true", help="with conllu input: keep words and trees, and only retag")
     add(

@@ -8,11 +8,12 @@ from itertools import repeat
 
 from hf_mrl.analysis.collector import rare_collections
 from hf_mrl.analysis.inputs import refuse_output_among
-from hf_mrl.analyzer import Analyzer
+from hf_mrl.analyzer import MAX_N_BEST, Analyzer
 from hf_mrl.cli import options
 from hf_mrl.documents import Document
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.conllu_reader import document_parts
+from hf_mrl.formats.model_comments import model_comments
 from hf_mrl.formats.writers import WRITERS
 from hf_mrl.lattices import Lattice, format_lattice, read_lattices
 from hf_mrl.loading import load
@@ -43,7 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--closed", action="store_true", help=f"keep to the given paths; others are marked {OUTSIDE_LATTICE}")
     add("--gold", metavar="FILE", help="report how much of this gold the lattices cover")
     add("--infuse", action="store_true", help="add the --gold path wherever it is missing, as the paper does")
-    add("--n-best", type=options.positive_int, metavar="N", help="ranked alternatives, with --output jsonl")
+    add(
+        "--n-best",
+        type=options.positive_int,
+        metavar="N",
+        help=f"up to {MAX_N_BEST} ranked alternatives, with --output jsonl",
+    )
     add(
         "--placeholder-tree",
         action="store_true",
@@ -113,5 +119,6 @@ def _stamped(results: Results, analyzer: Analyzer) -> Iterator[Document]:
         document.model, document.language = analyzer.info.stamp, analyzer.info.language
         [sentence] = document.sentences
         if not index or document.id is not None:
-            sentence.comments = [*(sentence.comments or ()), f"# model = {document.model}"]
+            stamp = model_comments(analyzer.info.stamp, analyzer.info.language, None)
+            sentence.comments = [*(sentence.comments or ()), *stamp]
         yield document
