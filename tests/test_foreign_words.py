@@ -5,6 +5,7 @@ from functools import cache
 import pytest
 
 import hf_mrl
+from hf_mrl.cli import main
 from hf_mrl.text.scripts import Scripts
 
 load = cache(hf_mrl.load)
@@ -83,3 +84,14 @@ def test_a_latin_name_amid_hebrew_keeps_its_score_and_an_arabic_word_does_not():
 )
 def test_only_slips_are_mended(script, stem, lemma, upos, prefix, mended):
     assert Scripts([script]).mend_lemma(lemma, stem, upos, prefix) == mended
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "advice"),
+    [("cats-turkish", HEBREW, "use --model cats-hebrew"), ("cats-hebrew", f"{HEBREW} iPhone", "")],
+)
+def test_the_command_names_the_model_for_its_input(model, text, advice, tmp_path, capsys):
+    (tmp_path / "in.txt").write_text(text, encoding="utf-8")
+    assert main(["analyze", str(tmp_path / "in.txt"), "--model", model]) == 0
+    out, err = capsys.readouterr()
+    assert text in out and err.strip().rpartition("; ")[2] == advice

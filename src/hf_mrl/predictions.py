@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from hf_mrl.text.scripts import Scripts
 
@@ -42,6 +42,8 @@ class Predictions:
 
 class Predictor(Protocol):
     """Any architecture, as the analyser sees it. Threads may share one."""
+
+    processor: Any
 
     def predict(self, sentences: Sequence[Sequence[str]], *, n_best: int | None = None) -> Predictions:
         """Split and label the caller's own tokens, in sentences of any length."""

@@ -94,7 +94,7 @@ def test_any_text_in_any_format_gives_sound_output(analyze, documents, analyzer,
     found = documents("--input", input_format, stdin=text, analyzer=analyzer)
     for output in WRITERS:
         status, out, err = analyze("--input", input_format, "--output", output, stdin=text, analyzer=analyzer)
-        assert (status, err) == (0, "")
+        assert status == 0 and re.fullmatch(r"(hf-mrl: the input is mostly in .* script, .*\n)?", err)
         if output == "segments":
             check_segments(out, found, input_format, text)
         else:

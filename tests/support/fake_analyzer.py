@@ -1,18 +1,23 @@
 """An analyser with a rule in place of a network, for testing everything around the model."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 from hf_mrl.analyzer import Analyzer
 from hf_mrl.model_info import ModelInfo
 from hf_mrl.predictions import PredictedWord, Predictions
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.scripts import Scripts, script_of
 from hf_mrl.text.splitter import Splitter
 
+EVERY_SCRIPT = Scripts(filter(None, map(script_of, map(chr, range(0x20001)))))
 INFO = ModelInfo("fake", "1", "0123456789abcdef", "he", "UD", ("form", "lemma", "upos", "feats"), "CC0-1.0")
 
 
 class PrefixPredictor:
     """Splits off a leading ב or b with a hidden article. A score says where the token is in its sentence."""
+
+    processor = SimpleNamespace(scripts=EVERY_SCRIPT)
 
     def predict(self, sentences, *, n_best=None):
         assert sentences and all(sentences)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_mrl.text.languages import guess_language
+from hf_mrl.text.languages import language_of_file
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.protected import is_protected
 
@@ -75,12 +75,9 @@ def test_decomposing_changes_nothing(token):
     assert Normalizer().normalize(unicodedata.normalize("NFD", token)) == Normalizer().normalize(token)
 
 
-def test_guess_language():
-    assert guess_language([], path="data/fi_tdt-ud-train.conllu") == "fi"
-    assert guess_language(["Kapıyı", "açtı"], path="mine.conllu") == "tr"
-    assert guess_language(["ספר", "טוב"]) == "he"
-    assert guess_language(["مدينة", "كبيرة"]) == "ar"
-    assert guess_language(["plain", "words"]) is None
+def test_only_a_ud_file_name_gives_a_language():
+    assert language_of_file("data/fi_tdt-ud-train.conllu") == "fi"
+    assert language_of_file("turkish.conllu") is None
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """From a token's layout and label ids to its words: their spelling, offsets and lemmas."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from hf_mrl.edits import WordPlan
 from hf_mrl.inputs.ragged import Array, lengths_of
 from hf_mrl.predictions import Analysis, PredictedWord
 from hf_mrl.runtime.backend import Backend
+from hf_mrl.text.characters import nfc
 from hf_mrl.text.scripts import stem_of
 
 # A lemma that the treebank has wins against an unknown one that is up to e^3 times as likely.
@@ -130,7 +130,7 @@ class Wording:
                 rivals = (self._rewrite(text, path) for _, path in options)
                 lemma = next(filter(known.__contains__, rivals), lemma)
             lemma = self.processor.scripts.mend_lemma(lemma, stem, draft[_UPOS], prefix) or stem
-            draft[_LEMMA] = unicodedata.normalize("NFC", lemma)
+            draft[_LEMMA] = nfc(lemma)
 
     def _rewrite(self, letters: str, ids: Sequence[int]) -> str:
         if not any(ids):

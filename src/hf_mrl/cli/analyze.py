@@ -2,17 +2,26 @@
 
 import argparse
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hf_mrl.analysis.collector import rare_collections
 from hf_mrl.analysis.files import FileReader
 from hf_mrl.analysis.inputs import INPUT_FORMATS, find_inputs
-from hf_mrl.analyzer import MAX_N_BEST
+from hf_mrl.analyzer import MAX_N_BEST, Analyzer
 from hf_mrl.cli import options
 from hf_mrl.documents import Part
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.writers import WRITERS
+from hf_mrl.text.scripts import count_scripts
+
+_LETTERS_CHECKED = 20_000
+_MODEL_OF_SCRIPT = {
+    "HEBREW": "--model cats-hebrew",
+    "ARABIC": "--model cats-arabic",
+    "LATIN": "--model cats-turkish if it is Turkish, or else train one",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,6 +69,7 @@ def run(args: argparse.Namespace) -> None:
         keep_newlines=writer.keeps_newlines,
     )
     parts = analyzer.complete(reader.drafts(files), n_best=args.n_best, keep_words=args.keep_words)
+    parts = _with_script_check(parts, analyzer)
     # Results that scroll past on the terminal show the progress themselves.
     if sys.stderr.isatty() and not (args.output_file == "-" and sys.stdout.isatty()):
         parts = _with_progress(parts, _text_bytes(files, args))
@@ -82,6 +92,23 @@ def _check_options(args: argparse.Namespace) -> None:
         raise HfMrlError(
             f"{args.output} has no place for alternatives: --n-best needs --output jsonl or html"
         )
+
+
+def _with_script_check(parts: Iterator[Part], analyzer: Analyzer) -> Iterator[Part]:
+    """Once the opening letters are in, say which model to use if most are not in this one's script."""
+    letters: Counter[str] = Counter()
+    for part in parts:
+        letters += count_scripts(Counter(part.document.text[:_LETTERS_CHECKED]))
+        yield part
+        if letters.total() >= _LETTERS_CHECKED:
+            break
+    own = analyzer.predictor.processor.scripts.names
+    if 2 * sum(letters[name] for name in own) < letters.total():
+        script = max(letters.keys() - own, key=letters.__getitem__)
+        advice = _MODEL_OF_SCRIPT.get(script, "a model that is trained on it (hf-mrl train cats)")
+        cause = f"the input is mostly in {script.title()} script, which {analyzer.info.name} has not learned"
+        print(f"hf-mrl: {cause}, so its analysis means little; use {advice}", file=sys.stderr)
+    yield from parts
 
 
 def _text_bytes(files: list[str], args: argparse.Namespace) -> int | None:

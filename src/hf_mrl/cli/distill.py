@@ -37,7 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.dev is None:
         raise HfMrlError("distill needs --dev: sentences held out of --train are known to the teacher")
-    tests = args.test or sorted(args.dev.parent.glob("*test*.conllu*"))
+    tests = args.test or sorted(
+        each for each in args.dev.parent.glob("*test*.conllu*") if each.name[0] != "."
+    )
     text = RawText(paths=args.text, held_out=[args.dev, *tests], novelty=args.novelty, encoding=args.encoding)
     folder = args.labelled_dir or Path(f"{args.out.resolve()}-labelled")
     _label(args, text, folder)

@@ -11,6 +11,7 @@ from hf_mrl.finetuning.base_model import Rows, character_rows, rebuild, transpla
 from hf_mrl.finetuning.conventions import added_letters, label_pieces, lemmas_agree
 from hf_mrl.inputs.characters import CharacterVocabulary
 from hf_mrl.models.cats.modeling import CatsForSegmentation
+from hf_mrl.text.protected import is_private
 
 _PLACES = range(4)
 
@@ -67,7 +68,9 @@ def _merge_dictionaries(old: LemmaDictionary, new: LemmaDictionary) -> LemmaDict
     kept = {
         key: lemma
         for key, lemma in old.entries.items()
-        if "\t".join(key.split("\t")[:2]) not in new.entries and set(lemma).difference(key) <= letters
+        if "\t".join(key.split("\t")[:2]) not in new.entries
+        and set(lemma).difference(key) <= letters
+        and not is_private(f"{key}\t{lemma}")
     }
     return LemmaDictionary(kept | new.entries)
 

@@ -9,6 +9,7 @@ import numpy as np
 from hf_mrl.errors import FileError
 from hf_mrl.formats.textfile import PathLike, display_name, read_lines
 from hf_mrl.inputs.ragged import Array
+from hf_mrl.text.protected import is_private
 
 # Files list the commonest words first. A checkpoint keeps these, and any later word that training needs.
 MOST_VECTORS = 100_000
@@ -24,7 +25,7 @@ def read_word_vectors(path: PathLike, needed: Container[str]) -> tuple[list[str]
     for number, line in read_lines(path):
         word, _, values = line.rstrip().replace("\t", " ").partition(" ")
         is_header = not vectors and word.isdecimal() and values.isdecimal()
-        if not word or is_header or (len(vectors) >= MOST_VECTORS and word not in needed):
+        if not word or is_header or is_private(word) or (len(vectors) >= MOST_VECTORS and word not in needed):
             continue
         vector = _parse(values)
         size = size or len(vector)
@@ -49,6 +50,7 @@ def _read_binary(path: PathLike, needed: Container[str]) -> tuple[list[str], Arr
     except (ValueError, AssertionError, NotImplementedError, struct.error, EOFError) as error:
         raise FileError(name, None, f"this is not a whole fastText model: {error}") from None
     words = [word for rank, word in enumerate(model.index_to_key) if rank < MOST_VECTORS or word in needed]
+    words = [word for word in words if not is_private(word)]
     return words, model[words]
 
 

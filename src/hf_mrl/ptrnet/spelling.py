@@ -1,12 +1,12 @@
 """A chosen path as words with the caller's own characters, and offsets into the token."""
 
-import unicodedata
 from collections.abc import Sequence
 
 from hf_mrl.edits import plan_words, splitting_edits, word_spans
 from hf_mrl.lattices import Morpheme, Path
 from hf_mrl.predictions import Analysis, PredictedWord
 from hf_mrl.ptrnet.processor import PtrNetProcessor
+from hf_mrl.text.characters import nfc
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.scripts import stem_of
 
@@ -22,7 +22,7 @@ def spell(text: str, path: Path, processor: PtrNetProcessor) -> Analysis:
             )
             return stem if is_own else None
         lemma = scripts.mend_lemma(word.lemma, stem, word.upos, normalizer.normalize(text[:start]))
-        return unicodedata.normalize("NFC", lemma or stem)
+        return nfc(lemma or stem)
 
     placed = (
         [(text, 0, len(text))] if len(path) == 1 else _place(text, [w.form or "_" for w in path], normalizer)

@@ -1,13 +1,10 @@
 """What is known about particular languages before any treebank is read."""
 
 import re
-from collections.abc import Iterable
-from itertools import islice
 from os import PathLike
 from pathlib import PurePath
 
 from hf_mrl.errors import HfMrlError
-from hf_mrl.text.characters import POINTS
 
 DOTLESS_I = frozenset({"az", "crh", "gag", "ota", "qtd", "tr"})
 POINTS_ARE_SPELLING = frozenset({"hbo", "yi"})
@@ -51,17 +48,6 @@ _CODES_OF_NAMES = {
 }
 
 _UD_FILE_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+-ud-")
-# A language, letters that give it away, and their least share of the text. The first match wins.
-_GIVEAWAYS = (
-    ("yi", "[װ-ײ]", 0.005),
-    ("hbo", f"[א-ת][{POINTS}]", 0.15),
-    ("he", "[א-ת]", 0.4),
-    ("ur", "[ےںٹڈڑ]", 0.02),
-    ("fa", "[پچژگ]", 0.008),
-    ("ar", "[ةى]", 0.01),
-    ("az", "[əƏ]", 0.03),
-    ("tr", "[ıİ]", 0.01),
-)
 
 
 def language_code(language: str) -> str:
@@ -78,20 +64,6 @@ def language_of_file(path: str | PathLike[str] | None) -> str | None:
     """The language in a file name such as `tr_imst-ud-train.conllu`, or None if UD did not name the file."""
     named = _UD_FILE_NAME.match(PurePath(path or "").name)
     return named[1] if named else None
-
-
-def guess_language(tokens: Iterable[str], *, path: str | PathLike[str] | None = None) -> str | None:
-    """A treebank's language, from a file name such as `tr_imst-ud-train.conllu` or else from its letters.
-
-    Letters tell apart only the languages that are normalised or split in a way of their own.
-    """
-    if named := language_of_file(path):
-        return named
-    text = "".join(islice(tokens, 20_000))
-    for language, letters, share in _GIVEAWAYS:
-        if len(re.findall(letters, text)) > share * len(text):
-            return language
-    return None
 
 
 _HEBREW_PREFIXES = re.compile("ו?(?:ש|כש|לכש|מש)?(?:[בלמ]?כ|[בלמ]|[כמ]?ה|כ[בל])?")
