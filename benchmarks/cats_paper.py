@@ -30,7 +30,7 @@ from record_scores import keep, percentages
 import hf_mrl
 from hf_mrl import Document
 from hf_mrl.cli import main as hf_mrl_main
-from hf_mrl.paper_cats.systems import MBERT, SYSTEMS
+from hf_mrl.models.papers.cats_processor import MBERT, SYSTEMS
 from hf_mrl.scoring import labelled_entity_score, mset_score, segmentation_errors, segmentation_score
 from hf_mrl.scoring.pairing import sentences_of
 

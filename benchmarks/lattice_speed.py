@@ -15,9 +15,9 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import hf_mrl
-from hf_mrl.analysis.collector import rare_collections
 from hf_mrl.formats.conllu_reader import document_parts
 from hf_mrl.formats.conllu_writer import format_conllu
+from hf_mrl.inference.analyzer import rare_collections
 
 
 def measure(model: str, path: str, tokens_file: str | None, copies: int) -> str:

@@ -45,8 +45,9 @@ def _run_udpipe(path: Path, text: str, *, source: str = "conllu", step: str | No
 
 def train_udpipe_parser(train: Path, model: Path, *, iterations: int, features: bool) -> None:
     """The parser reads forms, UPOS and perhaps `features`."""
-    from recipes.udpipe import read_sentences
     from ufal.udpipe import Trainer
+
+    from recipes.udpipe import read_sentences
 
     parser = f"iterations={iterations};{_PARSER}" + ("" if features else ";embedding_feats=0")
     options = Trainer.NONE, Trainer.NONE, parser

@@ -10,8 +10,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 
 import hf_mrl
-from hf_mrl.analyzer import Analyzer
 from hf_mrl.documents import Document, Token
+from hf_mrl.inference.analyzer import Analyzer
 from hf_mrl.text.normalizer import Normalizer
 
 BINS = 15

@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import hf_mrl
+from hf_mrl.checkpoints import ModelInfo
+from hf_mrl.checkpoints.locating import model_info
 from hf_mrl.formats.textfile import read_text, write_atomically
-from hf_mrl.loading import model_info
-from hf_mrl.model_info import ModelInfo
 from hf_mrl.scoring.files import ScoredFile, read_scored_file
 from hf_mrl.scoring.report import describe_score, score_file
 

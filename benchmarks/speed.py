@@ -23,9 +23,9 @@ from timing import accuracy, interfaces, peers
 from timing.systems import KINDS
 from timing.texts import Texts
 
+from hf_mrl.checkpoints.locating import shipped_models
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.textfile import write_atomically
-from hf_mrl.loading import shipped_models
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SHARED = REPOSITORY.parent / "shared"

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from datasets import DatasetDict
 
 from hf_mrl import load_ud
-from hf_mrl.corpora.repository import CorpusCard, run_script
+from hf_mrl.integrations.dataset_repository import CorpusCard, run_script
 
 CARD = CorpusCard(
     title="Universal Dependencies, by token",

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from transformers import AutoModel, HfArgumentParser, TrainingArguments
 
 import hf_mrl
-from hf_mrl.ptrnet.gold import pair_with_gold, read_gold
+from hf_mrl.models.ptrnet.gold import pair_with_gold, read_gold
 
 
 @dataclass

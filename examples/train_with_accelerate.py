@@ -15,9 +15,9 @@ from torch.utils.data import DataLoader, default_convert
 from transformers import HfArgumentParser, get_linear_schedule_with_warmup
 
 import hf_mrl
-from hf_mrl.cats.examples import CatsCollator
+from hf_mrl.languages import language_of_file
+from hf_mrl.models.cats.examples import CatsCollator
 from hf_mrl.scoring import conll18_scores
-from hf_mrl.text.languages import language_of_file
 
 
 @dataclass

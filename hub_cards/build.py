@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hf_mrl.hub.cards import PLACEHOLDER, render_card, shipped_description
-from hf_mrl.loading import model_info, model_path, shipped_models
+from hf_mrl.checkpoints.cards import PLACEHOLDER, render_card, shipped_description
+from hf_mrl.inference.loading import model_info, model_path, shipped_models
 
 CARDS = Path(__file__).parent
 RESULTS = CARDS.parent / "benchmarks/results/models.json"

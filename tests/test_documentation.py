@@ -17,8 +17,8 @@ from support.lattice_samples import ROOT, save
 from support.toy_hebrew import toy_corpus
 
 from hf_mrl import checkpoints, cli
-from hf_mrl.hub.publishing import metric_upload
-from hf_mrl.loading import model_path, shipped_models
+from hf_mrl.checkpoints.locating import model_path, shipped_models
+from hf_mrl.integrations.publishing import metric_upload
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh|bash)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

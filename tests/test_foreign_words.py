@@ -6,7 +6,7 @@ import pytest
 
 import hf_mrl
 from hf_mrl.cli import main
-from hf_mrl.text.scripts import Scripts
+from hf_mrl.text.token_kinds import Scripts
 
 load = cache(hf_mrl.load)
 HEBREW_MODELS = ["cats-hebrew", "ptrnet-hebrew", "ptrnet-hebrew-spmrl"]

@@ -1,10 +1,13 @@
 """Words, lemmas, tags and features for morphologically rich languages."""
 
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
-from hf_mrl.registration import register_with_transformers
+import wrapt
+
+from hf_mrl import formats  # noqa: F401  It gives documents their `to_` methods.
 
 __version__ = "0.1.0"
 
@@ -13,25 +16,25 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Names resolve on first use, so that `import hf_mrl` loads neither torch nor transformers.
 _MODULE_OF = {
-    "CatsConfig": "models.cats.configuration",
+    "CatsConfig": "models.cats.modeling",
     "CatsDesign": "training.cats_runs",
     "CatsForSegmentation": "models.cats.modeling",
-    "CatsProcessor": "cats.processor",
+    "CatsProcessor": "models.cats.processor",
     "CatsTrainer": "training.cats_trainer",
-    "PaperCats": "models.paper_cats.modeling",
-    "PaperCatsConfig": "models.paper_cats.configuration",
-    "PaperCatsProcessor": "paper_cats.processor",
-    "PtrNetConfig": "models.ptrnet",
+    "PaperCats": "models.papers.cats_modeling",
+    "PaperCatsConfig": "models.papers.cats_modeling",
+    "PaperCatsProcessor": "models.papers.cats_processor",
+    "PtrNetConfig": "models.ptrnet.modeling",
     "PtrNetDesign": "training.ptrnet_runs",
-    "PtrNetForLatticeDisambiguation": "models.ptrnet",
-    "PtrNetProcessor": "ptrnet.processor",
+    "PtrNetForLatticeDisambiguation": "models.ptrnet.modeling",
+    "PtrNetProcessor": "models.ptrnet.processor",
     "PtrNetTrainer": "training.ptrnet_trainer",
-    "TokenTagger": "models.baselines",
-    "TokenTaggerConfig": "models.baselines",
-    "TokenTaggerProcessor": "baselines.processor",
-    "load": "loading",
-    "model_path": "locating",
-    "Analyzer": "analyzer",
+    "TokenTagger": "models.papers.tagger_modeling",
+    "TokenTaggerConfig": "models.papers.tagger_modeling",
+    "TokenTaggerProcessor": "models.papers.tagger_processor",
+    "load": "inference.loading",
+    "model_path": "checkpoints.locating",
+    "Analyzer": "inference.analyzer",
     "Document": "documents",
     "HfMrlError": "errors",
     "Sentence": "documents",
@@ -62,4 +65,15 @@ def __dir__() -> list[str]:
     return __all__
 
 
-register_with_transformers()
+@wrapt.when_imported("transformers")
+@wrapt.when_imported("hf_mrl.models.base")
+def _register_models(_: object) -> None:
+    """As soon as transformers is there, unless that is because our base classes are importing it."""
+    base = sys.modules.get("hf_mrl.models.base")
+    if base is None or hasattr(base, "MrlModel"):
+        import_module("hf_mrl.integrations.auto")
+
+
+wrapt.register_post_import_hook(
+    lambda _: import_module("hf_mrl.integrations.pipeline"), "transformers.pipelines"
+)

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from os import PathLike, fspath
 from typing import Any
 
-from hf_mrl import loading
-from hf_mrl.analyzer import Analyzer
+from hf_mrl.checkpoints.locating import model_info
 from hf_mrl.documents import Document, Word
 from hf_mrl.errors import HfMrlError
+from hf_mrl.inference import loading
+from hf_mrl.inference.analyzer import Analyzer
 
 try:
     import spacy
@@ -46,7 +47,7 @@ class _Piece:
 def load(name: str | PathLike[str], *, threads: int | None = None, device: str | None = None) -> Language:
     """A spaCy pipeline whose tokenizer is the model: a shipped name, a folder or a Hub id."""
     tokenizer = {"@tokenizers": TOKENIZER, "model": fspath(name), "threads": threads, "device": device}
-    language = _spacy_language(loading.model_info(name).language)
+    language = _spacy_language(model_info(name).language)
     return spacy.blank(language, config={"nlp": {"tokenizer": tokenizer}})
 
 

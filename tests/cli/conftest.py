@@ -1,12 +1,13 @@
 import io
 import json
+import re
 import sys
 
 import pytest
 from support.fake_analyzer import fake_analyzer
 
 import hf_mrl
-import hf_mrl.loading
+import hf_mrl.inference.loading
 from hf_mrl.cli import main
 
 
@@ -26,7 +27,7 @@ def command(monkeypatch, capsys, tmp_path):
 @pytest.fixture
 def analyze(command, monkeypatch):
     def run(*arguments, stdin="", analyzer=None):
-        monkeypatch.setattr(hf_mrl.loading, "load", lambda *_, **__: analyzer or fake_analyzer())
+        monkeypatch.setattr(hf_mrl.inference.loading, "load", lambda *_, **__: analyzer or fake_analyzer())
         return command("analyze", "--model", "any", *arguments, stdin=stdin)
 
     return run
@@ -36,7 +37,7 @@ def analyze(command, monkeypatch):
 def documents(analyze):
     def run(*arguments, **options):
         status, out, err = analyze("--output", "jsonl", *arguments, **options)
-        assert (status, err) == (0, "")
+        assert status == 0 and re.fullmatch(r"(hf-mrl: the input is mostly in .* script, .*\n)?", err)
         return [hf_mrl.Document.from_dict(json.loads(line)) for line in out.splitlines()]
 
     return run

@@ -7,9 +7,9 @@ from support.conllu_samples import RICH
 from support.fake_analyzer import fake_analyzer
 
 import hf_mrl
-import hf_mrl.loading
-from hf_mrl.analysis.inputs import INPUT_FORMATS
+import hf_mrl.inference.loading
 from hf_mrl.formats.writers import WRITERS
+from hf_mrl.inference.inputs import INPUT_FORMATS
 
 
 def tokens_of(document):

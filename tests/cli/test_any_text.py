@@ -13,8 +13,8 @@ from support.markup import Page
 from support.validation import assert_offsets_hold, conllu_errors
 
 import hf_mrl
-from hf_mrl.analysis.inputs import INPUT_FORMATS
 from hf_mrl.formats.writers import WRITERS
+from hf_mrl.inference.inputs import INPUT_FORMATS
 
 AWKWARD = [
     *"\t\n\r  #|_\\+=<&\"'.?-b\u05d1\u05d4\u0628\u0130\u0301\u05bc\u0654",

@@ -9,7 +9,7 @@ from support.hub import TOKEN, Repository, environment, run_python, stand_in_hub
 from support.lattice_samples import HEBLEX, NEMO_TOKENS, NEMO_WORDS, ROOT, SPMRL_GOLD, SPMRL_TOKENS, save
 
 import hf_mrl
-from hf_mrl.corpora.repository import push_repository
+from hf_mrl.integrations.dataset_repository import push_repository
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*To supply one")
 

@@ -10,7 +10,7 @@ from transformers import AutoModel
 
 import hf_mrl
 from hf_mrl import checkpoints
-from hf_mrl.hub.cards import stage_card
+from hf_mrl.checkpoints.cards import stage_card
 
 
 def test_neither_line_endings_nor_a_stray_tokenizer_change_a_stamp(tmp_path):
@@ -39,7 +39,7 @@ def test_saving_replaces_a_checkpoint_and_keeps_a_stray_tokenizer(tmp_path_facto
     model.save_pretrained(tmp_path)
     model.processor.about["name"] = "second"
     model.save_pretrained(tmp_path)
-    assert hf_mrl.loading.model_info(tmp_path).name == "second"
+    assert hf_mrl.checkpoints.locating.model_info(tmp_path).name == "second"
     with pytest.raises(hf_mrl.HfMrlError, match=r"tokenizer\.json is not part"):
         checkpoints.check_replaceable(tmp_path, tokenizer=True)
     assert (tmp_path / checkpoints.TOKENIZER).read_text() == "mine"

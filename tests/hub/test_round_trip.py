@@ -36,7 +36,7 @@ MrlTrainer.training_step = step_or_die
 main(sys.argv[1:])
 """
 METRIC_ALONE = """
-from hf_mrl.hub.publishing import metric_upload
+from hf_mrl.integrations.publishing import metric_upload
 metric_upload("org").send(public=True)
 """
 

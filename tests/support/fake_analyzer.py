@@ -3,12 +3,12 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
-from hf_mrl.analyzer import Analyzer
-from hf_mrl.model_info import ModelInfo
-from hf_mrl.predictions import PredictedWord, Predictions
+from hf_mrl.checkpoints import ModelInfo
+from hf_mrl.inference.analyzer import Analyzer
+from hf_mrl.models.predictions import PredictedWord, Predictions
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.scripts import Scripts, script_of
 from hf_mrl.text.splitter import Splitter
+from hf_mrl.text.token_kinds import Scripts, script_of
 
 EVERY_SCRIPT = Scripts(filter(None, map(script_of, map(chr, range(0x20001)))))
 INFO = ModelInfo("fake", "1", "0123456789abcdef", "he", "UD", ("form", "lemma", "upos", "feats"), "CC0-1.0")
@@ -19,8 +19,10 @@ class PrefixPredictor:
 
     processor = SimpleNamespace(scripts=EVERY_SCRIPT)
 
-    def predict(self, sentences, *, n_best=None):
+    def predict(self, sentences, *, n_best=None, words=None):
         assert sentences and all(sentences)
+        if words:
+            return self._retag(words)
         tokens = [token for sentence in sentences for token in sentence]
         analyses = [
             _split(token) if len(token) > 1 and token[0] in "בb" else _whole(token) for token in tokens
@@ -32,11 +34,10 @@ class PrefixPredictor:
         ]
         return Predictions(analyses, scores, ranked)
 
-    def retag(self, sentences):
+    def _retag(self, words):
         analyses = [
             tuple(PredictedWord(form, form, form.lower(), "X", "Foreign=Yes", 0, 0) for form in forms)
-            for sentence in sentences
-            for _, forms in sentence
+            for forms in words
         ]
         return Predictions(analyses, [1.0] * len(analyses))
 

@@ -4,8 +4,8 @@ import sys
 
 from fake_analyzer import fake_analyzer
 
-import hf_mrl.loading
+import hf_mrl.inference.loading
 from hf_mrl.cli import main
 
-hf_mrl.loading.load = lambda name, *, threads, device: fake_analyzer(threads=threads)
+hf_mrl.inference.loading.load = lambda name, *, threads, device: fake_analyzer(threads=threads)
 sys.exit(main())

@@ -4,9 +4,9 @@ import random
 from functools import cache
 from itertools import accumulate
 
-from hf_mrl.analysers.treebank import TreebankAnalyser
 from hf_mrl.cli import main
 from hf_mrl.lattices import Edge, Lattice, LatticeToken, Morpheme, write_lattices
+from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
 from hf_mrl.text.normalizer import Normalizer
 
 NOUNS = ["ספר", "כלב", "חתול", "שולחן", "ארון", "עיתון", "גשר", "דגל", "חלון", "פרח", "סוס", "ענן", "תיק"]

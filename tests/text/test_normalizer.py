@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_mrl.text.languages import language_of_file
+from hf_mrl.languages import language_of_file
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.protected import is_protected
+from hf_mrl.text.token_kinds import is_protected
 
 AWKWARD = "אבשׁ\u05b8\u05bc׳'\"اأﻻﷺ\u0654\u064e\u0640\u200f\u200c\ufeff İIi\u0307\u0301…٣कि\u093cক\u09c7\u09be"
 

@@ -6,7 +6,7 @@ from support.toy_cats import toy_trainer
 from support.toy_hebrew import toy_corpus
 
 from hf_mrl.cli import main
-from hf_mrl.models.layers import Dropout
+from hf_mrl.nn.layers import Dropout
 from hf_mrl.training.runs import training_arguments
 from hf_mrl.training.settings import RunSettings
 

@@ -11,8 +11,8 @@ from support.toy_hebrew import SMALL, toy_corpus
 from transformers import AutoModel, TrainingArguments
 
 import hf_mrl
-from hf_mrl.finetuning.base_model import duplicate
 from hf_mrl.training import resuming
+from hf_mrl.training.finetuning.base_model import duplicate
 
 
 def make_trainer(tmp_path_factory, out, *, sentences=40, **options):

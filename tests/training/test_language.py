@@ -6,9 +6,9 @@ from support.toy_hebrew import toy_corpus
 
 import hf_mrl
 from hf_mrl.cli import main
-from hf_mrl.text.augmentation.conventions import Conventions
-from hf_mrl.text.languages import language_code
+from hf_mrl.languages import language_code
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.training.augmentation.conventions import Conventions
 
 COMMANDS = ["cats", "ptrnet", "tagger", "paper-cats --system zeros"]
 

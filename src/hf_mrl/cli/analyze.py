@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from hf_mrl.analysis.collector import rare_collections
-from hf_mrl.analysis.files import FileReader
-from hf_mrl.analysis.inputs import INPUT_FORMATS, find_inputs
-from hf_mrl.analyzer import MAX_N_BEST, Analyzer
 from hf_mrl.cli import options
 from hf_mrl.documents import Part
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.writers import WRITERS
-from hf_mrl.text.scripts import count_scripts
+from hf_mrl.inference.analyzer import Analyzer, rare_collections
+from hf_mrl.inference.files import FileReader
+from hf_mrl.inference.inputs import INPUT_FORMATS, find_inputs
+from hf_mrl.models.predictions import MAX_N_BEST
+from hf_mrl.text.token_kinds import count_scripts
 
 _LETTERS_CHECKED = 20_000
 _MODEL_OF_SCRIPT = {
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from hf_mrl.loading import load
+    from hf_mrl.inference.loading import load
 
     files, args.input = find_inputs(args.paths, args.input, args.output_file)
     _check_options(args)

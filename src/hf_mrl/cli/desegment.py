@@ -3,12 +3,12 @@
 import argparse
 from collections.abc import Iterator
 
-from hf_mrl.analysis.inputs import find_inputs
 from hf_mrl.cli import options
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.formats.jsonl import parse_record, to_json
 from hf_mrl.formats.segments import DEFAULT_MARKER, check_marker, desegment
 from hf_mrl.formats.textfile import read_chunks, read_lines
+from hf_mrl.inference.inputs import find_inputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

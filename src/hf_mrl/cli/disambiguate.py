@@ -6,20 +6,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 
-from hf_mrl.analysis.collector import rare_collections
-from hf_mrl.analysis.inputs import refuse_output_among
-from hf_mrl.analyzer import MAX_N_BEST, Analyzer
 from hf_mrl.cli import options
 from hf_mrl.documents import Document
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.conllu_reader import document_parts
 from hf_mrl.formats.model_comments import model_comments
 from hf_mrl.formats.writers import WRITERS
+from hf_mrl.inference.analyzer import Analyzer, rare_collections
+from hf_mrl.inference.inputs import refuse_output_among
+from hf_mrl.inference.loading import load
 from hf_mrl.lattices import Lattice, format_lattice, read_lattices
-from hf_mrl.loading import load
-from hf_mrl.ptrnet.gold import Coverage, pair_with_gold, read_gold
-from hf_mrl.ptrnet.predictor import Infusion, PtrNetPredictor
-from hf_mrl.ptrnet.sentences import OUTSIDE_LATTICE, chosen_lattice, is_outside, token_path
+from hf_mrl.models.predictions import MAX_N_BEST
+from hf_mrl.models.ptrnet.gold import Coverage, pair_with_gold, read_gold
+from hf_mrl.models.ptrnet.predictor import Infusion, PtrNetPredictor
+from hf_mrl.models.ptrnet.sentences import OUTSIDE_LATTICE, chosen_lattice, is_outside, token_path
 
 Results = Iterable[tuple[Lattice, Document]]
 

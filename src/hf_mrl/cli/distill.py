@@ -7,7 +7,7 @@ from hf_mrl.cli import train_cats
 from hf_mrl.cli.options import positive_int
 from hf_mrl.cli.train import run_settings
 from hf_mrl.errors import HfMrlError
-from hf_mrl.loading import load
+from hf_mrl.inference.loading import load
 from hf_mrl.training.labelling import RawText, label_text
 
 

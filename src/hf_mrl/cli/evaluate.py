@@ -3,9 +3,9 @@
 import argparse
 import json
 
-from hf_mrl.analysis.inputs import refuse_output_among
 from hf_mrl.cli.options import add_encoding_option, add_output_file_option, positive_int, write_output
 from hf_mrl.errors import FileError, HfMrlError
+from hf_mrl.inference.inputs import refuse_output_among
 from hf_mrl.scoring.files import ScoredFile, read_scored_file
 from hf_mrl.scoring.mset import SIGNATURE_FIELDS
 from hf_mrl.scoring.report import Report, describe_errors, describe_score, format_report, score_file

@@ -3,10 +3,10 @@
 import argparse
 from dataclasses import asdict, fields
 
+from hf_mrl.checkpoints import ModelInfo
+from hf_mrl.checkpoints.locating import model_info, shipped_models
 from hf_mrl.cli.options import write_output
 from hf_mrl.formats.jsonl import to_json
-from hf_mrl.loading import model_info, shipped_models
-from hf_mrl.model_info import ModelInfo
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

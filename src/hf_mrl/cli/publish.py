@@ -2,9 +2,9 @@
 
 import argparse
 
+from hf_mrl.checkpoints.locating import is_hub_id
 from hf_mrl.errors import HfMrlError
-from hf_mrl.hub.publishing import uploads
-from hf_mrl.locating import is_hub_id
+from hf_mrl.integrations.publishing import uploads
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

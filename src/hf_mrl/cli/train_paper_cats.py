@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from hf_mrl.cli.train import add_config_option, add_treebank_options, run_settings
-from hf_mrl.paper_cats.systems import SYSTEMS
+from hf_mrl.models.papers.cats_processor import SYSTEMS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

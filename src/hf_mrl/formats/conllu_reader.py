@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from hf_mrl.documents import PARAGRAPH_BREAK, Document, Part, Sentence, Token, join_parts, parse_pairs
-from hf_mrl.edits import word_spans
 from hf_mrl.formats.conllu_syntax import NumberedLine, parse_sentence, sentence_blocks
 from hf_mrl.formats.model_comments import read_model_comments
 from hf_mrl.formats.spacing import read_spacing, unescape
 from hf_mrl.formats.textfile import PathLike, display_name, read_lines
-from hf_mrl.text.languages import language_of_file
+from hf_mrl.languages import language_of_file
+from hf_mrl.text.alignment import word_spans
 
 
 def read_conllu(

@@ -1,13 +1,14 @@
 """The CoNLL-U comments that say what made a document, in which language and with which labels."""
 
-from functools import cache
-
-from hf_mrl import checkpoints
 from hf_mrl.documents import Document, Sentence
-from hf_mrl.locating import model_path, shipped_models
 
 MODEL_COMMENTS = ("# model = ", "# model_language = ", "# model_labels = ")
 _NO_LANGUAGE = "und"
+_SHIPPED = {
+    **dict.fromkeys(("cats-hebrew", "ptrnet-hebrew", "ptrnet-hebrew-spmrl"), "he"),
+    **dict.fromkeys(("cats-turkish", "ptrnet-turkish"), "tr"),
+    "cats-arabic": "ar",
+}
 
 
 def model_comments(stamp: str, language: str | None, label_keys: list[str] | None) -> list[str]:
@@ -28,12 +29,4 @@ def read_model_comments(sentence: Sentence) -> Document:
 
 
 def _implied_language(stamp: str) -> str | None:
-    return _shipped_languages().get(stamp.partition("@")[0])
-
-
-@cache
-def _shipped_languages() -> dict[str, str]:
-    return {
-        name: checkpoints.read_json(model_path(name), checkpoints.PROCESSOR)["language"]
-        for name in shipped_models()
-    }
+    return _SHIPPED.get(stamp.partition("@")[0])

@@ -1,4 +1,1 @@
-"""The torch models."""
-
-# First, because importing it registers the models, none of which may be half imported by then.
-import transformers  # noqa: F401
+"""The architectures. Each has a folder, with its numpy and torch halves in separate files."""

@@ -1,8 +1,10 @@
-"""What the models of every architecture have in common."""
+"""What the configurations and the torch models of every architecture have in common."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import MISSING, fields
+from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,19 +13,128 @@ from typing import Any, ClassVar
 from huggingface_hub import HfApi, ModelCard
 from safetensors import SafetensorError
 from torch import nn
-from transformers import PreTrainedModel
+from transformers import AutoConfig, AutoModel, AutoProcessor, PreTrainedConfig, PreTrainedModel
 from transformers.utils import logging
 
 from hf_mrl import checkpoints
-from hf_mrl.analyzer import Analyzer
-from hf_mrl.errors import CheckpointError
-from hf_mrl.hub.cards import has_own_card, pushed_card
-from hf_mrl.hub.staging import stage_model
-from hf_mrl.hub.uploads import open_repository, pushing
-from hf_mrl.locating import hub_options, model_path
-from hf_mrl.model_info import ModelInfo
-from hf_mrl.predictions import Predictor
-from hf_mrl.processing import MrlProcessor
+from hf_mrl.checkpoints import ModelInfo
+from hf_mrl.checkpoints.cards import has_own_card, pushed_card
+from hf_mrl.checkpoints.locating import hub_options, model_path
+from hf_mrl.checkpoints.staging import stage_model
+from hf_mrl.checkpoints.uploads import open_repository, pushing
+from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.models.predictions import Predictor
+from hf_mrl.models.processing import MrlProcessor
+
+# What transformers itself passes to a configuration or saves in it, besides the fields of its base class.
+_TRANSFORMERS_KEYS = frozenset(
+    [
+        "attn_implementation",
+        "auto_map",
+        "custom_pipelines",
+        "experts_implementation",
+        "model_type",
+        "name_or_path",
+        "num_labels",
+        "output_attentions",
+        "torch_dtype",
+        "use_cache",
+    ]
+)
+_FRACTIONS = ("dropout", "label_smoothing", "segmentation_weight")
+
+
+class MrlConfig(PreTrainedConfig):
+    """transformers keeps a misspelt option and uses the default in silence. Here it is an error."""
+
+    format_version: int = checkpoints.FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        source = kwargs.get("name_or_path") or type(self).__name__
+        checkpoints.check_version(self.format_version, source)
+        checkpoints.check_model_type(kwargs.get("model_type", self.model_type), self.model_type, source)
+        unknown = {key: kwargs[key] for key in kwargs if key not in _TRANSFORMERS_KEYS and key[:1] != "_"}
+        self.check_options(unknown | {name: getattr(self, name) for name in self._defaults()})
+        super().__post_init__(**kwargs)
+
+    @classmethod
+    def check_options(cls, options: Mapping[str, Any]) -> None:
+        defaults = cls._defaults()
+        for name, value in options.items():
+            if name not in defaults:
+                close = get_close_matches(name, defaults, 1)
+                advice = f"did you mean {close[0]}?" if close else f"it has {', '.join(defaults)}"
+                raise HfMrlError(f"{cls.__name__} has no option {name!r}; {advice}")
+            if expected := _unmet_expectation(name, value, defaults[name]):
+                raise HfMrlError(f"{cls.__name__}'s {name} must be {expected}, not {value!r}")
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        cls.check_options({name: kwargs[name] for name in cls._meant_for_us(kwargs)})
+        return super().from_dict(config_dict, **kwargs)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Without the folder from which an encoder was read."""
+        content = super().to_dict()
+        (content.get("encoder_config") or {}).pop("_name_or_path", None)
+        return content
+
+    def save_pretrained(
+        self, save_directory: str | PathLike[str], push_to_hub: bool = False, **kwargs: Any
+    ) -> None:
+        checkpoints.check_replaceable(save_directory)
+        if push_to_hub:
+            _open(kwargs.get("repo_id", Path(save_directory).name), kwargs)
+        self.auto_map = checkpoints.write_remote_code(save_directory, self.model_type)
+        super().save_pretrained(save_directory, push_to_hub, **kwargs)
+
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:
+        return super().push_to_hub(_open(repo_id, kwargs), **kwargs)
+
+    @classmethod
+    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
+        """transformers would copy our source files into every checkpoint from here on."""
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        inherited = {field.name for field in fields(MrlConfig)}
+        return {
+            field.name: field.default if field.default_factory is MISSING else field.default_factory()
+            for field in fields(cls)
+            if field.name not in inherited
+        }
+
+    @classmethod
+    def _meant_for_us(cls, names: Iterable[str]) -> list[str]:
+        """Overrides arrive among transformers' own keywords, so only their spelling tells them apart."""
+        return [name for name in names if get_close_matches(name, cls._defaults(), 1, cutoff=0.85)]
+
+
+def _open(repository: str, options: Mapping[str, Any]) -> str:
+    is_public = options.get("private") is False
+    return open_repository(repository, public=is_public, token=options.get("token")).repo_id
+
+
+def _unmet_expectation(name: str, value: Any, default: Any) -> str | None:
+    if name in _FRACTIONS:
+        is_met, expected = isinstance(value, int | float) and 0 <= value < 1, "a number from 0 to below 1"
+    elif isinstance(default, bool):
+        is_met, expected = isinstance(value, bool), "true or false"
+    elif isinstance(default, int):
+        is_met, expected = _is_count(value, min(default, 1)), f"a whole number from {min(default, 1)} up"
+    elif isinstance(default, float):
+        is_met, expected = isinstance(value, int | float), "a number"
+    elif isinstance(default, list):
+        is_met = isinstance(value, list) and all(_is_count(each, 1) for each in value)
+        expected = f"a list of whole numbers, such as {default}"
+    else:
+        is_met, expected = default is None or isinstance(value, type(default)), f"like {default!r}"
+    return None if is_met else expected
+
+
+def _is_count(value: Any, least: int) -> bool:
+    return type(value) is int and value >= least
+
 
 _PUSH_OPTIONS = ("commit_message", "commit_description", "create_pr", "private", "revision", "tags", "token")
 
@@ -38,20 +149,28 @@ class MrlModel(PreTrainedModel):
     processor_class: ClassVar[type[MrlProcessor]]
     processor: Any = None
     _content_hash = "unsaved"
-    _analyzer: Analyzer | None = None
+    analyzer_class: ClassVar[Any]  # Set by `integrations.auto`, as analysers are built on models.
+    _analyzer: Any = None
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "processor_class" in vars(cls):
+            AutoConfig.register(cls.config_class.model_type, cls.config_class)
+            AutoModel.register(cls.config_class, cls)
+            AutoProcessor.register(cls.config_class, cls.processor_class)
 
     def predictor(self) -> Predictor:
         raise NotImplementedError
 
     @property
-    def analyzer(self) -> Analyzer:
+    def analyzer(self) -> Any:
         """What `hf_mrl.load` gives, running this very model on its device."""
         if self.processor is None:
             raise CheckpointError("this model has no vocabularies: set model.processor to its processor")
         if self._analyzer is None or self._analyzer.splitter is not self.processor.splitter:
             info = ModelInfo.of(self.processor.settings(), self.config.model_type, self._content_hash)
             # torch spreads each call over the cores itself.
-            self._analyzer = Analyzer(self.predictor(), self.processor.splitter, info, threads=1)
+            self._analyzer = self.analyzer_class(self.predictor(), self.processor.splitter, info, threads=1)
         return self._analyzer
 
     def analyze(self, texts: Any, **options: Any) -> Any:

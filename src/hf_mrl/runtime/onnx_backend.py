@@ -14,9 +14,13 @@ import onnxruntime
 
 from hf_mrl import __version__
 from hf_mrl.errors import CheckpointError
-from hf_mrl.inputs.ragged import Array
+from hf_mrl.nn.ragged import Array
 
 onnxruntime.disable_telemetry_events()  # On Windows, the variable that our package sets is not enough.
+
+
+# Part of the cache's key. It changes with the stages' names or inputs.
+_STAGES_VERSION = 2
 
 
 class OnnxBackend:
@@ -54,7 +58,7 @@ def cache_folder() -> Path:
 
 def exported_graphs(checkpoint: Path, content_hash: str) -> dict[str, bytes]:
     """Each stage's graph: from the cache if it is there and whole, and otherwise exported now."""
-    cached = cache_folder() / f"{content_hash}-{__version__}"
+    cached = cache_folder() / f"{content_hash}-{__version__}-{_STAGES_VERSION}"
     with contextlib.suppress(OSError, ValueError):
         graphs = _read(cached)
         if (cached / "checksum").read_text() == _checksum(graphs, content_hash):
@@ -85,7 +89,7 @@ def _export(checkpoint: Path, folder: Path) -> None:
     """In a process of its own, so that this one never pays for torch's memory."""
     if sys.stderr and sys.stderr.isatty():
         print(f"hf-mrl: preparing {checkpoint.name} for this machine, once", file=sys.stderr)
-    command = [sys.executable, "-P", "-m", "hf_mrl.export", str(checkpoint), str(folder)]
+    command = [sys.executable, "-P", "-m", "hf_mrl.runtime.export", str(checkpoint), str(folder)]
     path = os.pathsep.join(filter(None, sys.path))
     done = subprocess.run(
         command,

@@ -1,7 +1,9 @@
+from operator import attrgetter
+
 import torch
 
 from hf_mrl.errors import HfMrlError
-from hf_mrl.inputs.ragged import Array
+from hf_mrl.nn.ragged import Array
 
 
 def find_device(name: str) -> torch.device:
@@ -32,6 +34,6 @@ class TorchBackend:
             name: each.to(dtype) if each.is_floating_point() else each for name, each in tensors.items()
         }
         with torch.inference_mode():
-            outputs = getattr(self.model, stage)(**tensors)
+            outputs = attrgetter(stage)(self.model)(**tensors)
         outputs = [outputs] if isinstance(outputs, torch.Tensor) else outputs
         return [(each.float() if each.is_floating_point() else each).cpu().numpy() for each in outputs]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hf_mrl.entities import read_mentions
+from hf_mrl.documents.entities import read_mentions
 from hf_mrl.errors import HfMrlError
 from hf_mrl.scoring.pairing import Annotated, pair_sides
 from hf_mrl.scoring.score import Score

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hf_mrl.documents import Token
-from hf_mrl.edits import word_spans
 from hf_mrl.scoring.pairing import Annotated, pair_sides, paired_tokens
+from hf_mrl.text.alignment import word_spans
 
 ERROR_CLASSES = (
     "over-split prefix",

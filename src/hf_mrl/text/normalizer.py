@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
+from hf_mrl.languages import DOTLESS_I, POINTS_ARE_SPELLING, WITHOUT_JOINERS
 from hf_mrl.text import characters
-from hf_mrl.text.languages import DOTLESS_I, POINTS_ARE_SPELLING, WITHOUT_JOINERS
 
 _EXPANDED = {"<font>", "<initial>", "<medial>", "<final>", "<isolated>", "<wide>", "<narrow>", "<small>"}
 _ARABIC_LETTERS = {"ی": "ي", "ک": "ك", "ٱ": "ا"}

@@ -6,11 +6,9 @@ from typing import Any, NamedTuple, Self
 
 from hf_mrl.documents import PARAGRAPH_BREAK, Sentence
 from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.splitting.atoms import Habits, Question
 from hf_mrl.text.splitting.geresh import cut_closing_quotes, may_close_quotation
-from hf_mrl.text.splitting.habits import Habits
-from hf_mrl.text.splitting.paragraph import Paragraph
-from hf_mrl.text.splitting.questions import Question
-from hf_mrl.text.splitting.stops import Ask, StopFinder
+from hf_mrl.text.splitting.stops import Ask, Paragraph, StopFinder
 from hf_mrl.text.splitting.tokenizer import Tokenizer, join_tokens
 
 

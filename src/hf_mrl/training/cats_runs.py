@@ -9,25 +9,22 @@ from typing import Any
 
 from transformers import AutoTokenizer, set_seed
 
-from hf_mrl.cats.annotations import Annotated, annotate
-from hf_mrl.cats.examples import encode_examples, unrepresentable_share
-from hf_mrl.cats.fitting import MOST_STRINGS, fit_processor
-from hf_mrl.cats.marks import Marks
-from hf_mrl.cats.processor import CatsProcessor
-from hf_mrl.cats.spellings import Spellings
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import FileError, HfMrlError
-from hf_mrl.finetuning.base_model import choose_splitter, load_base
-from hf_mrl.finetuning.cats import adapt_cats
 from hf_mrl.formats.conllu import stream_conllu
-from hf_mrl.inputs.hints import Hints
-from hf_mrl.inputs.subwords import Subwords
-from hf_mrl.models.cats.configuration import CatsConfig
-from hf_mrl.models.cats.modeling import CatsForSegmentation
-from hf_mrl.text.augmentation import Augmenter
+from hf_mrl.heads.gold import Annotated, annotate
+from hf_mrl.models.cats.examples import MOST_STRINGS, encode_examples, fit_processor, unrepresentable_share
+from hf_mrl.models.cats.forms import Marks, Spellings
+from hf_mrl.models.cats.hints import Hints
+from hf_mrl.models.cats.modeling import CatsConfig, CatsForSegmentation
+from hf_mrl.models.cats.processor import CatsProcessor
+from hf_mrl.nn.subwords import Subwords
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
+from hf_mrl.training.augmentation import Augmenter
 from hf_mrl.training.cats_trainer import CatsTrainer, as_sentences
+from hf_mrl.training.finetuning.base_model import choose_splitter, load_base
+from hf_mrl.training.finetuning.cats import adapt_cats
 from hf_mrl.training.runs import (
     Prepared,
     check_output,

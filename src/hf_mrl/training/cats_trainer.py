@@ -4,16 +4,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from hf_mrl.analysis.placing import place_tokens, token_predictions
-from hf_mrl.cats.annotations import annotate
-from hf_mrl.cats.examples import CatsCollator, Example, Target, encode_examples
-from hf_mrl.cats.predictor import CatsPredictor
-from hf_mrl.cats.processor import CatsProcessor
 from hf_mrl.documents import Document, Sentence
 from hf_mrl.errors import HfMrlError
-from hf_mrl.inputs.encoder_vectors import EncoderVectors
-from hf_mrl.inputs.vector_cache import VectorCache
-from hf_mrl.predictions import Predictions
+from hf_mrl.heads.gold import Example, Target, annotate
+from hf_mrl.models.cats.examples import CatsCollator, encode_examples
+from hf_mrl.models.cats.predictor import CatsPredictor
+from hf_mrl.models.cats.processor import CatsProcessor
+from hf_mrl.models.predictions import Placer
+from hf_mrl.runtime.encoder_vectors import EncoderVectors, VectorCache
 from hf_mrl.runtime.torch_backend import TorchBackend
 from hf_mrl.training.trainer import MrlTrainer
 
@@ -52,7 +50,7 @@ class CatsTrainer(MrlTrainer):
             self.processing_class, TorchBackend(self.model), decoder=self.model.config.decoder
         )
         texts = [[token.text for token in sentence.tokens] for sentence in gold]
-        return gold, placed_like(gold, predictor.predict(texts))
+        return gold, Placer(predictor.predict(texts)).like(gold)
 
 
 def _cached_vectors(model: Any, processor: CatsProcessor, path: Path) -> EncoderVectors:
@@ -60,20 +58,6 @@ def _cached_vectors(model: Any, processor: CatsProcessor, path: Path) -> Encoder
         raise HfMrlError("only a frozen encoder's vectors can be cached: see --encoder and --freeze-encoder")
     cache = VectorCache(model.pretrained.digest(), path)
     return EncoderVectors(processor.subwords, TorchBackend(model), cache)
-
-
-def placed_like(gold: Sequence[Sentence], predictions: Predictions) -> list[Sentence]:
-    """The sentences of `gold`, with the predicted words in its tokens."""
-    entries = token_predictions(predictions)
-    return [
-        Sentence(
-            each.id,
-            each.start,
-            each.end,
-            place_tokens([t.text for t in each.tokens], [t.start for t in each.tokens], entries),
-        )
-        for each in gold
-    ]
 
 
 def as_sentences(dataset: Iterable[Any]) -> list[Sentence]:

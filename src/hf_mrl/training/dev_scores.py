@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hf_mrl.calibration import Calibration
 from hf_mrl.documents import Sentence, Token
+from hf_mrl.models.predictions import Calibration
 from hf_mrl.scoring import Score, conll18_scores, labelled_entity_score
 from hf_mrl.scoring.entities import is_label
 

@@ -11,12 +11,12 @@ from transformers import Trainer
 from transformers.trainer_utils import HubStrategy
 
 from hf_mrl import checkpoints
-from hf_mrl.calibration import Calibration
+from hf_mrl.checkpoints.cards import stage_card, write_training_card
+from hf_mrl.checkpoints.locating import is_hub_id
+from hf_mrl.checkpoints.staging import stage_model, stage_run
+from hf_mrl.checkpoints.uploads import open_repository, pushing
 from hf_mrl.errors import CheckpointError, HfMrlError
-from hf_mrl.hub.cards import stage_card, write_training_card
-from hf_mrl.hub.staging import stage_model, stage_run
-from hf_mrl.hub.uploads import open_repository, pushing
-from hf_mrl.locating import is_hub_id
+from hf_mrl.models.predictions import Calibration
 from hf_mrl.training import resuming
 
 logger = logging.getLogger(__name__)

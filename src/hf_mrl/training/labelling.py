@@ -9,10 +9,10 @@ from pathlib import Path
 import regex
 from tqdm import tqdm
 
-from hf_mrl.analyzer import Analyzer
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.conllu import stream_conllu, write_conllu
 from hf_mrl.formats.textfile import read_lines, read_text, write_atomically
+from hf_mrl.inference.analyzer import Analyzer
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 

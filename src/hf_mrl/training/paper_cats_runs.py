@@ -11,19 +11,17 @@ from transformers import AutoTokenizer, set_seed
 
 from hf_mrl.documents import Sentence, Token
 from hf_mrl.errors import FileError, HfMrlError
-from hf_mrl.inputs.subwords import Subwords
-from hf_mrl.inputs.windows import cut_windows
-from hf_mrl.inputs.word_vectors import read_word_vectors
-from hf_mrl.models.encoders import load_encoder
-from hf_mrl.models.paper_cats.configuration import PaperCatsConfig
-from hf_mrl.models.paper_cats.modeling import PaperCats
-from hf_mrl.paper_cats.contexts import Contexts
-from hf_mrl.paper_cats.processor import UPOS, PaperCatsProcessor
-from hf_mrl.paper_cats.systems import MBERT, SYSTEMS, System
+from hf_mrl.models.papers.cats_modeling import PaperCats, PaperCatsConfig
+from hf_mrl.models.papers.cats_predictor import Contexts
+from hf_mrl.models.papers.cats_processor import MBERT, SYSTEMS, UPOS, PaperCatsProcessor, System
+from hf_mrl.models.predictions import Placer
+from hf_mrl.nn.encoders import load_encoder
+from hf_mrl.nn.ragged import cut_windows
+from hf_mrl.nn.subwords import Subwords
+from hf_mrl.nn.word_vectors import read_word_vectors
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.cats_runs import CatsData
-from hf_mrl.training.cats_trainer import placed_like
 from hf_mrl.training.runs import check_output, choose_language, run_training, training_arguments
 from hf_mrl.training.settings import RunSettings
 from hf_mrl.training.trainer import MrlTrainer
@@ -64,14 +62,9 @@ class PaperCatsTrainer(MrlTrainer):
     """`eval_dataset` holds gold sentences. The classifier is given their words."""
 
     def analyze_dev(self, dataset: Sequence[Sentence]) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
-        predictor = self.model.predictor()
-        if self.model.system.decoder:
-            found = predictor.predict([_texts(each.tokens) for each in dataset])
-        else:
-            found = predictor.retag(
-                [[(t.text, [w.form for w in t.words]) for t in s.tokens] for s in dataset]
-            )
-        return dataset, placed_like(dataset, found)
+        given = [[word.form for word in token.words] for each in dataset for token in each.tokens]
+        texts, words = [_texts(each.tokens) for each in dataset], None if self.model.system.decoder else given
+        return dataset, Placer(self.model.predictor().predict(texts, words=words)).like(dataset)
 
 
 @dataclass
@@ -124,7 +117,7 @@ def _examples(sentence: Sentence, system: System) -> list[Example]:
     tokens = (
         sentence.tokens if system.decoder else [Token(w.form, w.start, w.end, [w]) for w in sentence.words]
     )
-    return [tokens[each.start : each.start + each.size] for each in cut_windows([len(tokens)])]
+    return [tokens[start : start + size] for start, size, _, _ in cut_windows([len(tokens)])]
 
 
 def _build_model(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.lattices import read_lattices
-from hf_mrl.ptrnet.gold import pair_with_gold, read_gold
+from hf_mrl.models.ptrnet.gold import pair_with_gold, read_gold
 from hf_mrl.training.ptrnet_trainer import Pair
 from hf_mrl.training.runs import hold_out
 

@@ -10,26 +10,26 @@ from typing import Any
 import torch
 from transformers import set_seed
 
-from hf_mrl.analysers import open_analyser
-from hf_mrl.analysers.treebank import AnalysedToken, TreebankAnalyser
-from hf_mrl.analysis.collector import rare_collections
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
-from hf_mrl.finetuning.base_model import choose_splitter, load_base
-from hf_mrl.finetuning.ptrnet import adapt_ptrnet, inherited_tokens
-from hf_mrl.inputs.ragged import Array
-from hf_mrl.inputs.word_vectors import read_word_vectors
-from hf_mrl.models.ptrnet import PtrNetConfig, PtrNetForLatticeDisambiguation
-from hf_mrl.ptrnet import fitting
-from hf_mrl.ptrnet.candidates import LATTICE, NO_SOURCE, source_of
-from hf_mrl.ptrnet.examples import Example, encode_examples
-from hf_mrl.ptrnet.fitting import Reading
-from hf_mrl.ptrnet.gold import Coverage
-from hf_mrl.ptrnet.processor import PtrNetProcessor
-from hf_mrl.ptrnet.sentences import token_path
-from hf_mrl.text.augmentation import Augmenter
+from hf_mrl.inference.analyzer import rare_collections
+from hf_mrl.lattices.analysers import open_analyser
+from hf_mrl.models.ptrnet import fitting
+from hf_mrl.models.ptrnet.candidates import LATTICE, NO_SOURCE, source_of
+from hf_mrl.models.ptrnet.examples import Example, encode_examples
+from hf_mrl.models.ptrnet.fitting import Reading
+from hf_mrl.models.ptrnet.gold import Coverage
+from hf_mrl.models.ptrnet.modeling import PtrNetConfig, PtrNetForLatticeDisambiguation
+from hf_mrl.models.ptrnet.processor import PtrNetProcessor
+from hf_mrl.models.ptrnet.sentences import token_path
+from hf_mrl.models.ptrnet.treebank_analyser import AnalysedToken, TreebankAnalyser
+from hf_mrl.nn.ragged import Array
+from hf_mrl.nn.word_vectors import read_word_vectors
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
+from hf_mrl.training.augmentation import Augmenter
+from hf_mrl.training.finetuning.base_model import choose_splitter, load_base
+from hf_mrl.training.finetuning.ptrnet import adapt_ptrnet, inherited_tokens
 from hf_mrl.training.ptrnet_data import PtrNetData
 from hf_mrl.training.ptrnet_trainer import Pair, PtrNetTrainer
 from hf_mrl.training.runs import Prepared, check_output, choose_language, run_training, training_arguments

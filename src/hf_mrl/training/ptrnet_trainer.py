@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hf_mrl.analysis.placing import place_tokens, token_predictions
 from hf_mrl.documents import Sentence
 from hf_mrl.lattices import Lattice
-from hf_mrl.ptrnet.examples import PtrNetCollator
-from hf_mrl.ptrnet.predictor import PtrNetPredictor
-from hf_mrl.ptrnet.processor import PtrNetProcessor
+from hf_mrl.models.predictions import Placer
+from hf_mrl.models.ptrnet.examples import PtrNetCollator
+from hf_mrl.models.ptrnet.predictor import PtrNetPredictor
+from hf_mrl.models.ptrnet.processor import PtrNetProcessor
 from hf_mrl.runtime.torch_backend import TorchBackend
 from hf_mrl.training.trainer import MrlTrainer
 
@@ -32,7 +32,4 @@ class PtrNetTrainer(MrlTrainer):
         if lattices := [(lattice, None) for lattice, _ in dataset if lattice]:
             return gold, [document.sentences[0] for _, document in predictor.stream(lattices)]
         texts = [[token.text for token in sentence.tokens] for sentence in gold]
-        entries = token_predictions(predictor.predict(texts))
-        return gold, [
-            Sentence(None, 0, 0, place_tokens(tokens, [0] * len(tokens), entries)) for tokens in texts
-        ]
+        return gold, Placer(predictor.predict(texts)).like(gold)

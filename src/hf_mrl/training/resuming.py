@@ -5,10 +5,10 @@ from tempfile import TemporaryDirectory
 from zipfile import is_zipfile
 
 from hf_mrl import checkpoints
+from hf_mrl.checkpoints.locating import download
+from hf_mrl.checkpoints.uploads import copy_files
 from hf_mrl.errors import CheckpointError
-from hf_mrl.hub.uploads import copy_files
-from hf_mrl.locating import download
-from hf_mrl.processing import MrlProcessor
+from hf_mrl.models.processing import MrlProcessor
 from hf_mrl.training.folders import checkpoint_folders
 
 # A repository's folders. The best checkpoint so far is there too, since the run may end on it.

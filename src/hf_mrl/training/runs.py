@@ -13,10 +13,10 @@ from transformers import PrinterCallback, ProgressCallback, TrainerCallback, Tra
 from transformers.utils import logging
 
 from hf_mrl import checkpoints
+from hf_mrl.checkpoints.uploads import open_repository
 from hf_mrl.errors import HfMrlError
-from hf_mrl.hub.uploads import open_repository
+from hf_mrl.languages import language_code
 from hf_mrl.runtime.torch_backend import find_device
-from hf_mrl.text.languages import language_code
 from hf_mrl.training.folders import check_checkpoint_folders, checkpoint_folders
 from hf_mrl.training.sampling import Source
 from hf_mrl.training.settings import RunSettings

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hf_mrl.text.languages import language_code, language_of_file
+from hf_mrl.languages import language_code, language_of_file
 
 
 @dataclass(kw_only=True)

@@ -1,5 +1,6 @@
 """Training the token taggers that PtrNetMD is compared with."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -8,14 +9,12 @@ from typing import Any
 import torch
 from transformers import set_seed
 
-from hf_mrl.analysis.placing import TokenPrediction, place_tokens, token_predictions
-from hf_mrl.baselines.predictor import unsplit_words
-from hf_mrl.baselines.processor import Example, TokenTaggerProcessor, tagged_tokens
 from hf_mrl.documents import Sentence
-from hf_mrl.inputs.ragged import lengths_of
-from hf_mrl.inputs.word_vectors import read_word_vectors
-from hf_mrl.models.baselines import TokenTagger, TokenTaggerConfig
-from hf_mrl.ptrnet.examples import string_rarities
+from hf_mrl.models.papers.tagger_modeling import TokenTagger, TokenTaggerConfig
+from hf_mrl.models.papers.tagger_processor import Example, TokenTaggerProcessor, tagged_tokens, unsplit_words
+from hf_mrl.models.predictions import Placer, Predictions
+from hf_mrl.nn.ragged import lengths_of
+from hf_mrl.nn.word_vectors import read_word_vectors
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.cats_runs import CatsData
@@ -39,11 +38,10 @@ class TokenTaggerTrainer(MrlTrainer):
     def analyze_dev(self, dataset: Sequence[Example]) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
         """The gold loses the forms of its split tokens too, so that only tags are compared."""
         texts = [[text for text, _ in example] for example in dataset]
-        gold: list[TokenPrediction] = [(unsplit_words(*each), 1.0, None) for each in chain(*dataset)]
-        sides = iter(gold), token_predictions(self.model.predictor().predict(texts))
+        gold = [unsplit_words(*each) for each in chain(*dataset)]
+        sides = Placer(Predictions(gold, [1.0] * len(gold))), Placer(self.model.predictor().predict(texts))
         theirs, ours = (
-            [Sentence(None, 0, 0, place_tokens(each, [0] * len(each), side)) for each in texts]
-            for side in sides
+            [Sentence(None, 0, 0, place(each, [0] * len(each))) for each in texts] for place in sides
         )
         return theirs, ours
 
@@ -52,7 +50,7 @@ class _Collator:
     def __init__(self, processor: TokenTaggerProcessor, examples: Sequence[Example]) -> None:
         self.processor = processor
         tokens = processor.normalizer.normalize_all([text for text, _ in chain(*examples)])
-        self.rarities = string_rarities(processor.characters, tokens)
+        self.rarities = processor.characters.rarities(Counter(tokens))
 
     def __call__(self, examples: Sequence[Example]) -> dict[str, Any]:
         texts, multitags = zip(*chain(*examples), strict=True)

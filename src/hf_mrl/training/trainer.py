@@ -13,11 +13,11 @@ import torch
 from torch.utils.data import DataLoader
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
-from hf_mrl.calibration import Calibration
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
-from hf_mrl.finetuning.base_model import base_of, duplicate
+from hf_mrl.models.predictions import Calibration
 from hf_mrl.training.dev_scores import as_metrics, calibrate, dev_scores
+from hf_mrl.training.finetuning.base_model import base_of, duplicate
 from hf_mrl.training.folders import check_checkpoint_folders
 from hf_mrl.training.hub_trainer import HubTrainer
 from hf_mrl.training.sampling import Batches, LengthGroupedBatches, Source

@@ -3,12 +3,12 @@ import torch
 from support.toy_hebrew import gold_sentences, lattice_of, noun, toy_model, word
 
 from hf_mrl.errors import HfMrlError
-from hf_mrl.inputs.ragged import lengths_of
-from hf_mrl.models.ptrnet import PtrNetConfig, PtrNetForLatticeDisambiguation
+from hf_mrl.models.ptrnet.candidates import LATTICE, Query
+from hf_mrl.models.ptrnet.entries import pack_batch
+from hf_mrl.models.ptrnet.modeling import PtrNetConfig, PtrNetForLatticeDisambiguation
 from hf_mrl.models.ptrnet.pointing import log_softmax_by
-from hf_mrl.ptrnet.candidates import LATTICE, Query
-from hf_mrl.ptrnet.entries import pack_batch
-from hf_mrl.ptrnet.processor import PtrNetProcessor
+from hf_mrl.models.ptrnet.processor import PtrNetProcessor
+from hf_mrl.nn.ragged import lengths_of
 from hf_mrl.training.trainer import to_tensors
 
 

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_packed_sequence
 
-from hf_mrl.inputs.ragged import MISSING
-from hf_mrl.models.layers import Dropout, Embedding, cross_entropy, pack_rows
+from hf_mrl.nn.layers import Dropout, Embedding, cross_entropy, pack_rows
+from hf_mrl.nn.ragged import MISSING
 
 # The most characters that the words of a token may add to its own.
 _MOST_ADDED = 24

@@ -1,23 +1,103 @@
-"""`CatsForSegmentation`. Prediction calls its stages one by one; `forward` chains them for training."""
+"""The torch half of CATS. Prediction calls its stages one by one, and `forward` chains them for training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
-from torch import Tensor
+from torch import Tensor, nn
+from torch.utils.data import default_convert
 from transformers.utils import ModelOutput
 
-from hf_mrl.cats.predictor import CatsPredictor
-from hf_mrl.cats.processor import CatsProcessor
-from hf_mrl.models.base import MrlModel
+from hf_mrl.errors import HfMrlError
+from hf_mrl.heads import HEADS
+from hf_mrl.heads.gold import AnnotatedToken, AnnotatedWord
+from hf_mrl.models.base import MrlConfig, MrlModel
 from hf_mrl.models.cats.attention_decoder import AttentionDecoder
-from hf_mrl.models.cats.configuration import CatsConfig
-from hf_mrl.models.cats.edit_decoder import EditDecoder
-from hf_mrl.models.encoders import CharacterEncoder, PretrainedContext, load_encoder
-from hf_mrl.models.heads import Lemmatizer, WordTagger
-from hf_mrl.models.layers import Convolutions, Dropout, cross_entropy
+from hf_mrl.models.cats.examples import CatsCollator, encode_examples
+from hf_mrl.models.cats.predictor import CatsPredictor
+from hf_mrl.models.cats.processor import CatsProcessor
+from hf_mrl.nn.encoders import CharacterEncoder, PretrainedContext, load_encoder
+from hf_mrl.nn.layers import BoundedLinear, Convolutions, Dropout, Tensors, cross_entropy
+from hf_mrl.nn.ragged import MARGIN
 from hf_mrl.runtime.torch_backend import TorchBackend
 
-Tensors = dict[str, Tensor]
+DECODERS = ("edit", "attention")
+
+
+class CatsConfig(MrlConfig):
+    """The shape of a `CatsForSegmentation`.
+
+    Args:
+        decoder: "edit" labels each character in one pass; "attention" is the paper's, and writes the words
+            character by character.
+        context: "convolution" reads the tokens' characters alone; "encoder" adds a pretrained transformer.
+        encoder_config: that transformer's configuration, so that a checkpoint needs no base model.
+        encoder_layers: if not 0, only so many of its first layers are kept, which is quicker.
+        character_dilations, context_dilations: one convolution each, and how far apart its inputs lie.
+        labels: the values of each label column, "upos" first.
+        heads: the sizes of each sentence head, by its name.
+
+    The counts at the end come from the processor: see `CatsProcessor.model_sizes`.
+    """
+
+    model_type = "cats"
+
+    decoder: str = "edit"
+    context: str = "convolution"
+    encoder_config: dict[str, Any] | None = None
+    encoder_layers: int = 0
+    freeze_encoder: bool = False
+    string_size: int = 64
+    character_size: int = 96
+    character_dilations: list[int] = field(default_factory=lambda: [1, 1, 2])
+    context_size: int = 192
+    context_dilations: list[int] = field(default_factory=lambda: [1, 2, 4, 1])
+    decoder_size: int = 128
+    word_size: int = 256
+    dropout: float = 0.3
+    label_smoothing: float = 0.0
+
+    labels: dict[str, list[str]] = field(default_factory=lambda: {"upos": [""]})
+    heads: dict[str, dict[str, Any]] = field(default_factory=dict)
+    num_characters: int = 1
+    num_strings: int = 1
+    num_edits: int = 1
+    num_insertions: int = 1
+    num_lemma_edits: int = 0
+    num_hint_buckets: int = 0
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        super().__post_init__(**kwargs)
+        # A saved configuration has its keys sorted, so the columns' order must not rest on the file's.
+        self.labels = {
+            name: self.labels[name] for name in sorted(self.labels, key=lambda n: (n != "upos", n))
+        }
+        if self.decoder not in DECODERS:
+            raise HfMrlError(f"unknown decoder {self.decoder!r}; choose from {', '.join(DECODERS)}")
+        if self.context not in ("convolution", "encoder"):
+            raise HfMrlError(f"unknown context {self.context!r}; choose from convolution, encoder")
+        if (self.context == "encoder") != (self.encoder_config is not None):
+            raise HfMrlError('context="encoder" and encoder_config go together; see with_pretrained_encoder')
+        if sum(self.context_dilations) > MARGIN:
+            raise HfMrlError(f"context_dilations must add up to at most {MARGIN}, the overlap of windows")
+
+
+class EditDecoder(nn.Module):
+    """Scores every character's edit at once."""
+
+    def __init__(
+        self, *, character_size: int, context_size: int, size: int, edits: int, dropout: float
+    ) -> None:
+        super().__init__()
+        self.read_character = BoundedLinear(character_size, size)
+        self.read_context = BoundedLinear(context_size, size)
+        self.score = BoundedLinear(size, edits, rectified=True)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, states: Tensor, context: Tensor, letters: Tensor, owners: Tensor) -> Tensor:
+        """Log-probabilities, (letters, edits). Each letter indexes `states`, and its owner `context`."""
+        hidden = self.read_character(self.dropout(states.index_select(0, letters)))
+        hidden = hidden + self.read_context(self.dropout(context)).index_select(0, owners)
+        return self.score(hidden).log_softmax(dim=-1)
 
 
 @dataclass
@@ -37,16 +117,7 @@ class CatsForSegmentation(MrlModel):
     def __init__(self, config: CatsConfig) -> None:
         super().__init__(config)
         dropout = config.dropout
-        self.character_encoder = CharacterEncoder(
-            characters=config.num_characters,
-            strings=config.num_strings,
-            string_size=config.string_size,
-            size=config.character_size,
-            dilations=config.character_dilations,
-            token_size=config.context_size,
-            dropout=dropout,
-            hint_buckets=config.num_hint_buckets,
-        )
+        self.character_encoder = CharacterEncoder(config)
         self.pretrained = None
         if config.encoder_config is not None:
             self.pretrained = PretrainedContext(
@@ -55,23 +126,9 @@ class CatsForSegmentation(MrlModel):
         self.dropout = Dropout(dropout)
         self.context = Convolutions(config.context_size, config.context_dilations, dropout=dropout)
         self.decoder = _build_decoder(config)
-        self.tagger = WordTagger(
-            config.labels,
-            insertions=config.num_insertions,
-            character_size=config.character_size,
-            context_size=config.context_size,
-            size=config.word_size,
-            dropout=dropout,
-        )
-        self.lemmatizer = None
-        if config.num_lemma_edits:
-            self.lemmatizer = Lemmatizer(
-                config.labels,
-                insertions=config.num_insertions,
-                edits=config.num_lemma_edits,
-                size=config.character_size,
-                dropout=dropout,
-            )
+        self.heads = {kind.name: network for kind in HEADS if (network := kind.network(config)) is not None}
+        for name, network in self.heads.items():
+            self.add_module(name, network)
         self.post_init()
 
     @classmethod
@@ -85,13 +142,6 @@ class CatsForSegmentation(MrlModel):
 
     def predictor(self) -> CatsPredictor:
         return CatsPredictor(self.processor, TorchBackend(self), decoder=self.config.decoder)
-
-    def encode(self, **tokens: Tensor) -> tuple[Tensor, Tensor]:
-        return self.character_encoder(**tokens)
-
-    def average(self, piece_ids: Tensor, piece_owners: Tensor, lengths: Tensor) -> Tensor:
-        assert self.pretrained is not None
-        return self.pretrained.average(piece_ids, piece_owners, int(lengths.sum()))
 
     def contextualize(
         self, vectors: Tensor, types: Tensor, before: Tensor, after: Tensor, **encoded: Tensor
@@ -107,43 +157,44 @@ class CatsForSegmentation(MrlModel):
             running = running + self.pretrained(**encoded, tokens=len(types))
         return self.context(running, before, after)
 
-    def split(self, **inputs: Tensor) -> Any:
-        return self.decoder(**inputs)
-
-    def tag(self, **inputs: Tensor) -> tuple[Tensor, Tensor]:
-        return self.tagger(**inputs)
-
-    def describe(self, **inputs: Tensor) -> list[Tensor]:
-        return self.tagger.describe(**inputs)
-
-    def lemmatize(self, **inputs: Tensor) -> Tensor:
-        assert self.lemmatizer is not None
-        return self.lemmatizer(**inputs)
-
     def forward(
-        self,
-        tokens: Tensors,
-        sentences: Tensors,
-        splits: Tensors,
-        words: Tensor,
-        lemmas: Tensors,
-        gold: Tensors,
+        self, tokens: Tensors, sentences: Tensors, splits: Tensors, words: Tensors, gold: dict[str, Tensors]
     ) -> CatsOutput:
-        """The loss a token, on a batch of `CatsCollator`: each stage's inputs, and the `gold` answers."""
-        smoothing = self.config.label_smoothing
-        states, vectors = self.encode(**tokens)
+        """The loss a token, on a batch of `CatsCollator`. `gold` has each head's targets."""
+        states, vectors = self.character_encoder(**tokens)
         context = self.contextualize(vectors, **sentences)
         if isinstance(self.decoder, AttentionDecoder):
-            loss, _ = self.decoder.follow(context, splits["spellings"], gold["spellings"])
+            loss, _ = self.decoder.follow(context, splits["spellings"], splits["gold"])
         else:
-            loss = cross_entropy(self.split(states=states, context=context, **splits), gold["edits"])
-        hidden, upos = self.tag(states=states, context=context, words=words)
-        others = self.describe(hidden=hidden, upos=gold["labels"][0].clamp(min=0))
-        for scores, targets in zip([upos, *others], gold["labels"], strict=True):
-            loss = loss + cross_entropy(scores, targets, smoothing=smoothing)
-        if self.lemmatizer is not None:
-            loss = loss + cross_entropy(self.lemmatize(states=states, **lemmas), gold["lemma_edits"])
+            loss = cross_entropy(
+                self.decoder(states, context, splits["letters"], splits["owners"]), splits["gold"]
+            )
+        seen = {"states": states, "context": context, **words}
+        for name, network in self.heads.items():
+            loss = loss + network.loss(seen, **gold[name])
         return CatsOutput(loss=loss / len(context))
+
+    def sample_stages(self) -> dict[str, Tensors]:
+        word = AnnotatedWord("", None, None, None, None, ())
+        tokens = [
+            AnnotatedToken(text, (word._replace(form=text),)) for text in ("one", "two", "three", "one")
+        ]
+        examples = encode_examples([tokens, tokens[1:]], self.processor)
+        batch = default_convert(CatsCollator(self.processor, examples)(examples))
+        del batch["tokens"]["rarities"], batch["splits"]["gold"]
+        states, vectors = self.character_encoder(**batch["tokens"])
+        sentences = {"vectors": vectors, **batch["sentences"]}
+        seen = {"states": states, "context": self.contextualize(**sentences)}
+        stages = {
+            "character_encoder": batch["tokens"],
+            "contextualize": sentences,
+            "decoder": seen | batch["splits"],
+        }
+        seen |= batch["words"]
+        for name, network in self.heads.items():
+            for method, inputs in network.stages(seen, **batch["gold"][name]).items():
+                stages[name if method == "forward" else f"{name}.{method}"] = inputs
+        return stages
 
 
 def _build_decoder(config: CatsConfig) -> AttentionDecoder | EditDecoder:

@@ -1,17 +1,17 @@
 """Our pointer: every token points at once, sees what its neighbours chose, and points again."""
 
 from itertools import accumulate
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hf_mrl.models.encoders import CharacterEncoder
-from hf_mrl.models.layers import Convolutions, Dropout, Embedding
-from hf_mrl.models.ptrnet.configuration import PtrNetConfig
-from hf_mrl.models.ptrnet.pointing import Tensors, log_softmax_by, sum_by
-from hf_mrl.ptrnet.bags import BUCKETS
-from hf_mrl.ptrnet.open_inputs import EVIDENCE
+from hf_mrl.models.ptrnet.bags import BUCKETS
+from hf_mrl.models.ptrnet.open_inputs import EVIDENCE
+from hf_mrl.models.ptrnet.pointing import log_softmax_by, sum_by
+from hf_mrl.nn.encoders import CharacterEncoder
+from hf_mrl.nn.layers import Convolutions, Dropout, Embedding, Tensors
 
 _PLACES = 3
 _STRING_DROPOUT = 0.15
@@ -21,18 +21,10 @@ _STRING_GAIN = 3.0
 class CandidateEncoder(nn.Module):
     """Reads each distinct token and its candidates once, out of context."""
 
-    def __init__(self, config: PtrNetConfig) -> None:
+    def __init__(self, config: Any) -> None:
         super().__init__()
         size = config.candidate_size
-        self.character_encoder = CharacterEncoder(
-            characters=config.num_characters,
-            strings=config.num_strings,
-            string_size=config.string_size,
-            size=config.character_size,
-            dilations=config.character_dilations,
-            token_size=config.context_size,
-            dropout=config.dropout,
-        )
+        self.character_encoder = CharacterEncoder(config)
         self.labels = Embedding(BUCKETS, config.bag_size, deviation=0.05)
         self.read_frame = nn.Linear(config.bag_size, 2 * size)
         self.read_group = nn.Linear(config.bag_size, size)
@@ -94,7 +86,7 @@ def _sum_rows(*picks: tuple[Tensor, Tensor]) -> Tensor:
 
 
 class OpenPointer(nn.Module):
-    def __init__(self, config: PtrNetConfig) -> None:
+    def __init__(self, config: Any) -> None:
         super().__init__()
         self.candidate_encoder = CandidateEncoder(config)
         self.contexts = nn.ModuleList(

@@ -1,20 +1,21 @@
 """The paper's pointer: a BiLSTM over the linearised lattice, and an LSTM that points token by token."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hf_mrl.models.layers import Dropout, Embedding
-from hf_mrl.models.ptrnet.configuration import PtrNetConfig
-from hf_mrl.models.ptrnet.pointing import Tensors, log_softmax_by, sum_by
-from hf_mrl.ptrnet.bags import BUCKETS
-from hf_mrl.ptrnet.paper_inputs import NGRAM_BUCKETS
+from hf_mrl.models.ptrnet.bags import BUCKETS
+from hf_mrl.models.ptrnet.paper_inputs import NGRAM_BUCKETS
+from hf_mrl.models.ptrnet.pointing import log_softmax_by, sum_by
+from hf_mrl.nn.layers import Dropout, Embedding, Tensors
 
 
 class MorphologicalEmbedding(nn.Module):
     """Embeds each property, averages it over the morphemes of an analysis, and concatenates the averages."""
 
-    def __init__(self, config: PtrNetConfig) -> None:
+    def __init__(self, config: Any) -> None:
         super().__init__()
         self.ngrams = Embedding(NGRAM_BUCKETS, config.vector_size, deviation=0.3)
         self.labels = Embedding(BUCKETS, config.label_size, deviation=0.3)
@@ -56,7 +57,7 @@ class LatticeEncoder(nn.Module):
 
 
 class PaperPointer(nn.Module):
-    def __init__(self, config: PtrNetConfig) -> None:
+    def __init__(self, config: Any) -> None:
         super().__init__()
         self.embedding = MorphologicalEmbedding(config)
         size = config.encoder_size

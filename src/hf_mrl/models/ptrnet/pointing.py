@@ -3,8 +3,6 @@
 import torch
 from torch import Tensor
 
-Tensors = dict[str, Tensor]
-
 # Far below any score, yet finite, so that gradients stay defined.
 _EXCLUDED = -1e4
 

@@ -1,7 +1,12 @@
-"""Atoms: the runs of letters, runs of digits and single signs between which a token may end."""
+"""What the splitter's rules are made of.
+
+Atoms are the runs of letters, runs of digits and single signs between which a token may end. Each decision
+about them is a yes-or-no question: a rule answers it, and a treebank's habits may overrule the rule.
+"""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,7 +14,7 @@ import regex
 
 from hf_mrl.text.characters import APOSTROPHES, DASHES, INVISIBLE
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.protected import PROTECTED, is_protected
+from hf_mrl.text.token_kinds import PROTECTED, is_protected
 
 # An atom's kind is one of these, or else the sign itself.
 CASED, CASELESS, NUMBER, WHOLE, CURRENCY, MARKS, EDGE = "L", "W", "9", "U", "$", "M", ""
@@ -90,3 +95,44 @@ def _sign_kind(text: str, key: str) -> str:
     if leading_marks(key).end() == len(key):
         return MARKS
     return key[:3]
+
+
+# A rule's answer, in log-odds. Nothing learned changes ALWAYS or NEVER.
+ALWAYS, YES, MAYBE, DOUBTFUL, NO, NEVER = 99.0, 3.0, 1.0, -1.0, -3.0, -99.0
+
+Weights = Mapping[str, float]
+
+
+class Question(NamedTuple):
+    """Does a token or a sentence end at `offset`?"""
+
+    offset: int
+    prior: float
+    features: Sequence[str] = ()
+
+    @property
+    def is_settled(self) -> bool:
+        return self.prior in (ALWAYS, NEVER)
+
+    def answer(self, weights: Weights) -> bool:
+        return sum(filter(None, map(weights.get, self.features)), self.prior) > 0
+
+
+@dataclass(slots=True)
+class Habits:
+    """Plain JSON values. Left empty, the rules decide everything."""
+
+    # The weights of each kind of question's features.
+    junctions: dict[str, float] = field(default_factory=dict)
+    letters: dict[str, float] = field(default_factory=dict)
+    spaces: dict[str, float] = field(default_factory=dict)
+    full_stops: dict[str, float] = field(default_factory=dict)
+    sentence_ends: dict[str, float] = field(default_factory=dict)
+    # The tokens that are cut from the letters before them, or None if any two letters may be parted.
+    endings: list[str] | None = field(default_factory=list)
+    lexicon: dict[str, int] = field(default_factory=dict)
+    # The pairs of kinds between which a token may hold a space.
+    spaced_kinds: list[str] = field(default_factory=list)
+    # The signs besides the usual stops that end sentences, and whether a bare word often does.
+    stops: list[str] = field(default_factory=list)
+    words_end_sentences: bool = False

@@ -2,25 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeVar
 
+import numpy as np
+
 from hf_mrl.documents import Sentence
-from hf_mrl.text.languages import PARAGRAPH_TREEBANKS
+from hf_mrl.languages import PARAGRAPH_TREEBANKS
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.protected import is_private
-from hf_mrl.text.splitting.atoms import WORDS, describe
-from hf_mrl.text.splitting.habits import Habits
+from hf_mrl.text.splitting.atoms import WORDS, Habits, Question, describe
 from hf_mrl.text.splitting.junctions import junction_questions
-from hf_mrl.text.splitting.paragraph import Paragraph
-from hf_mrl.text.splitting.questions import Question
-from hf_mrl.text.splitting.regression import fit_weights
-from hf_mrl.text.splitting.stops import STOPS, Ask, StopFinder
+from hf_mrl.text.splitting.stops import STOPS, Ask, Paragraph, StopFinder
 from hf_mrl.text.splitting.tokenizer import Tokenizer
-from hf_mrl.text.splitting.unspaced import is_letter, letter_questions
-from hf_mrl.text.splitting.word_paths import LONGEST_WORD, WordPaths
+from hf_mrl.text.splitting.unspaced import LONGEST_WORD, WordPaths, is_letter, letter_questions
+from hf_mrl.text.token_kinds import is_private
 
 Example = tuple[Question, bool]
 _Item = TypeVar("_Item")
@@ -192,3 +189,44 @@ def _recorder(examples: list[Example], offsets: set[int]) -> Ask:
         return examples[-1][1]
 
     return ask
+
+
+_STEPS = 150
+_STEP_SIZE = 0.2
+# A question's first feature is the one to generalise by, so a few examples should move it most.
+_KEY_FEATURE_DISCOUNT = 0.1
+
+
+def fit_weights(
+    examples: Iterable[tuple[Question, bool]], *, l1: float = 0.3, l2: float = 0.05
+) -> dict[str, float]:
+    """Proximal Adam on the whole set, so the result is deterministic. Most weights end at zero."""
+    counts = Counter(
+        (question.prior, tuple(question.features), truth)
+        for question, truth in examples
+        if not question.is_settled
+    )
+    if all((prior > 0) == truth for prior, _, truth in counts):
+        return {}
+    ids: dict[str, int] = {}
+    columns = np.array([ids.setdefault(name, len(ids)) for _, features, _ in counts for name in features])
+    rows = np.repeat(np.arange(len(counts)), [len(features) for _, features, _ in counts])
+    priors, truths = np.array([(prior, truth) for prior, _, truth in counts]).T
+    repeats = np.array(list(counts.values()))
+    thresholds = np.full(len(ids), l1)
+    thresholds[[ids[features[0]] for _, features, _ in counts]] *= _KEY_FEATURE_DISCOUNT
+    weights, momentum, squares = np.zeros((3, len(ids)))
+    for step_size in np.linspace(_STEP_SIZE, 0, _STEPS, endpoint=False):
+        odds = priors + np.bincount(rows, weights[columns], len(counts))
+        errors = repeats * ((1 + np.tanh(odds / 2)) / 2 - truths)
+        gradient = np.bincount(columns, errors[rows], len(ids)) + l2 * weights
+        momentum = 0.8 * momentum + 0.2 * gradient
+        squares = 0.9 * squares + 0.1 * gradient**2
+        rates = step_size / np.sqrt(squares + 1e-2)
+        weights -= rates * momentum
+        weights = np.sign(weights) * np.maximum(np.abs(weights) - rates * thresholds, 0)
+    return {
+        name: weight
+        for name, weight in zip(ids, weights.round(2).tolist(), strict=True)
+        if weight and not is_private(name)
+    }

@@ -3,23 +3,27 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from hf_mrl.text.languages import is_hebrew, is_hebrew_prefix
+from hf_mrl.languages import is_hebrew, is_hebrew_prefix
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitting.atoms import (
     ALPHANUMERIC,
+    ALWAYS,
     CASED,
     CASELESS,
     CURRENCY,
     LETTERS,
     LOWER_CASE,
+    NEVER,
+    NO,
     NOTHING,
     NUMBER,
     WHOLE,
+    YES,
     Atom,
+    Question,
     atom_spans,
     describe,
 )
-from hf_mrl.text.splitting.questions import ALWAYS, NEVER, NO, YES, Question
 
 _NEVER_REPEATED = frozenset("\"'()[]{},،;/")
 

@@ -6,12 +6,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.splitting.atoms import NOTHING, describe, is_plain_word, leading_marks
-from hf_mrl.text.splitting.habits import Habits
+from hf_mrl.text.splitting.atoms import NOTHING, Habits, Question, describe, is_plain_word, leading_marks
 from hf_mrl.text.splitting.junctions import junction_questions
-from hf_mrl.text.splitting.questions import Question
-from hf_mrl.text.splitting.unspaced import letter_questions, space_question
-from hf_mrl.text.splitting.word_paths import WordPaths
+from hf_mrl.text.splitting.unspaced import WordPaths, letter_questions, space_question
 
 Tokens = tuple[list[str], list[int]]
 

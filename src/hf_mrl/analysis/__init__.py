@@ -1,1 +1,0 @@
-"""The analyser's steps: input becomes drafts, drafts are predicted in blocks, and results are placed."""

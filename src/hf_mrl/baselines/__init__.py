@@ -1,1 +1,0 @@
-"""The PtrNetMD paper's token taggers, which give each token its words' tags and do not split it."""

@@ -1,1 +1,0 @@
-"""The torch-free half of CATS: text to arrays, and scores to words."""

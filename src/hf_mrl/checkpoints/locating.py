@@ -1,0 +1,73 @@
+"""Finding the folder of a checkpoint from a shipped name, a path or a Hub id."""
+
+import re
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from hf_mrl import checkpoints
+from hf_mrl.checkpoints import ModelInfo
+from hf_mrl.errors import CheckpointError
+
+# The keywords of `from_pretrained` that say where a checkpoint's files come from.
+HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "force_download", "subfolder")
+
+_SHIPPED = Path(__file__).parents[1] / "pretrained"
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+
+
+def shipped_models() -> list[str]:
+    return sorted(path.parent.name for path in _SHIPPED.glob(f"*/{checkpoints.CONFIG}"))
+
+
+def model_path(name: str | PathLike[str], *, subfolder: str | None = None, **hub_options: Any) -> str:
+    """The folder of a shipped model, of a checkpoint on disk, or of a Hub id in the Hub's cache.
+
+    `hub_options` are revision, token, cache_dir, local_files_only and force_download.
+    """
+    if name in shipped_models():
+        folder = _SHIPPED / name
+    elif name and Path(name).is_dir():
+        folder = Path(name).resolve()
+    elif is_hub_id(name):
+        files = [Path(subfolder or "", file).as_posix() for file in checkpoints.MODEL_FILES]
+        folder = download(str(name), files, **hub_options)
+    else:
+        raise CheckpointError(
+            f"unknown model {str(name)!r}: give a folder, a Hub id or one of {', '.join(shipped_models())}"
+        )
+    return str(folder / (subfolder or ""))
+
+
+def model_info(name: str | PathLike[str]) -> ModelInfo:
+    folder = Path(model_path(name))
+    settings = checkpoints.read_json(folder, checkpoints.PROCESSOR)
+    return ModelInfo.of(settings, folder.name, checkpoints.content_hash(folder))
+
+
+def hub_options(keywords: dict[str, Any]) -> dict[str, Any]:
+    """Take `model_path`'s share out of the keywords of a `from_pretrained` call."""
+    return {name: keywords.pop(name) for name in HUB_OPTIONS if name in keywords}
+
+
+def is_hub_id(name: object) -> bool:
+    return isinstance(name, str) and _HUB_ID.fullmatch(name) is not None
+
+
+def download(repository: str, patterns: Sequence[str], **options: Any) -> Path:
+    """The cached folder that holds the repository's matching files, all from one commit."""
+    from huggingface_hub import snapshot_download  # It takes longer to import than a model to start.
+    from huggingface_hub.errors import HTTPError
+
+    try:
+        return Path(snapshot_download(repository, allow_patterns=list(patterns), **options))
+    except (HTTPError, OSError, ValueError) as error:
+        raise CheckpointError(
+            f"{repository} is not a folder, and cannot be fetched from the Hub: {hub_cause(error)}"
+        ) from error
+
+
+def hub_cause(error: BaseException) -> str:
+    """The Hub's errors run to several lines, of which the first is only a status."""
+    return " ".join(str(error).split()) or type(error).__name__

@@ -1,0 +1,246 @@
+"""Documents, sentences, tokens and words. Offsets are code points of the document's text."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hf_mrl.documents.entities import read_mentions
+from hf_mrl.errors import HfMrlError
+
+# A blank line, which ends a paragraph. The match stops where that line does.
+PARAGRAPH_BREAK = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*(?>\r\n|\r|\n)|\u2029")
+# Writers take a longer sentence in slices, so that writing it costs little memory beside holding it.
+TOKENS_AT_ONCE = 4096
+# What a document's `to_` methods call. The formats are built on documents, and enter themselves here.
+CONVERSIONS: dict[str, Callable[..., Any]] = {}
+
+
+def parse_pairs(column: str | None) -> dict[str, str]:
+    """A FEATS or MISC column as a dict."""
+    return dict(item.partition("=")[::2] for item in column.split("|")) if column else {}
+
+
+@dataclass(slots=True)
+class Word:
+    """A syntactic word. `text` is the caller's characters, and `form` the treebank's spelling."""
+
+    text: str
+    form: str
+    lemma: str | None = None
+    upos: str | None = None
+    feats: str | None = None
+    start: int = 0
+    end: int = 0
+    xpos: str | None = None
+    labels: dict[str, str] | None = None
+    head: int | None = None
+    deprel: str | None = None
+    deps: str | None = None
+    misc: str | None = None
+
+    @property
+    def features(self) -> dict[str, str]:
+        return parse_pairs(self.feats)
+
+
+@dataclass(slots=True)
+class Alternative:
+    """One of a token's ranked analyses."""
+
+    words: list[Word]
+    score: float
+
+
+@dataclass(slots=True)
+class Token:
+    """A written token, which its words tile in order.
+
+    `misc` and `range_columns` (LEMMA to DEPS, where they say anything) belong to a CoNLL-U range line.
+    An unsplit token has no such line: its MISC is its word's.
+    """
+
+    text: str
+    start: int
+    end: int
+    words: list[Word]
+    score: float | None = None
+    alternatives: list[Alternative] | None = None
+    misc: str | None = None
+    range_columns: list[str] | None = None
+
+    @property
+    def is_multiword(self) -> bool:
+        return len(self.words) > 1 or self.range_columns is not None
+
+    @property
+    def surface_misc(self) -> str | None:
+        """The MISC of the line that holds the token's own form, and so its spacing."""
+        return self.misc if self.is_multiword else self.words[0].misc
+
+
+@dataclass(slots=True)
+class Entity:
+    """`text` is `document.text[start:end]`. It may start inside a token, after a preposition."""
+
+    text: str
+    category: str
+    start: int
+    end: int
+    words: list[Word]
+
+
+@dataclass(slots=True)
+class EmptyNode:
+    """An elided word of an enhanced tree, with an id such as "8.1"."""
+
+    id: str
+    word: Word
+
+
+@dataclass(slots=True)
+class Sentence:
+    """`comments` holds the "#" lines of a sentence from CoNLL-U, and is None for one from raw text."""
+
+    id: str | None
+    start: int
+    end: int
+    tokens: list[Token]
+    comments: list[str] | None = None
+    empty_nodes: list[EmptyNode] | None = None
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for token in self.tokens for word in token.words]
+
+    def comment(self, key: str) -> str | None:
+        """The value of `# key = value`: empty for a bare `# key`, and None if there is no such line."""
+        for line in self.comments or ():
+            if key in line:
+                name, _, value = line[1:].partition("=")
+                if name.strip() == key:
+                    return value.strip()
+        return None
+
+    def shift(self, distance: int) -> None:
+        """Move every offset, in place."""
+        spans: list[Sentence | Token | Word] = [self, *self.tokens, *self.words]
+        spans += [node.word for node in self.empty_nodes or ()]
+        for token in self.tokens:
+            for alternative in token.alternatives or ():
+                spans += alternative.words
+        for span in spans:
+            span.start += distance
+            span.end += distance
+
+
+@dataclass(slots=True)
+class Document:
+    """A text and its analysis. `model` says what made it, and `meta` holds the caller's other fields.
+
+    `label_keys` are the keys of `Word.labels` that were annotated, even if no word here has one.
+    """
+
+    id: str | int | None
+    text: str
+    sentences: list[Sentence]
+    model: str | None = None
+    meta: dict[str, Any] | None = None
+    language: str | None = None
+    label_keys: list[str] | None = None
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [token for sentence in self.sentences for token in sentence.tokens]
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for sentence in self.sentences for word in sentence.words]
+
+    @property
+    def paragraphs(self) -> list[list[Sentence]]:
+        """The sentences, grouped by the blank lines between them."""
+        paragraphs: list[list[Sentence]] = []
+        for sentence in self.sentences:
+            if not paragraphs or PARAGRAPH_BREAK.search(self.text, paragraphs[-1][-1].end, sentence.start):
+                paragraphs.append([])
+            paragraphs[-1].append(sentence)
+        return paragraphs
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain lists and dicts, ready for JSON. Optional fields appear only when set."""
+        return CONVERSIONS["to_dict"](self)
+
+    @staticmethod
+    def from_dict(fields: Mapping[str, Any]) -> "Document":
+        """The inverse of `to_dict`. Unknown keys are ignored."""
+        return CONVERSIONS["from_dict"](fields)
+
+    def to_conllu(self, *, placeholder_tree: bool = False) -> str:
+        return "".join(CONVERSIONS["conllu"]([Part(self)], placeholder_tree=placeholder_tree))
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """One dict a word, with document, sentence and token ids, ready for `pandas.DataFrame`."""
+        return CONVERSIONS["rows"](self)
+
+    def terms(self) -> list[str]:
+        """Search terms in the order of the text: lower-case lemmas, less punctuation and function words."""
+        return CONVERSIONS["terms"](self)
+
+    def entities(self, key: str = "NER") -> list[Entity]:
+        """The mentions that the words' BIO or BIOSE labels mark, under this key of `Word.labels`.
+
+        A document that was not annotated with such labels raises `HfMrlError`.
+        """
+        if key not in (self.label_keys or ()) and not any(key in (w.labels or ()) for w in self.words):
+            source = f"the model {self.model} gave this document" if self.model else "this document has"
+            raise HfMrlError(
+                f"{source} no {key} labels; train a model with `hf-mrl train cats --labels {key}`, "
+                f"or read a labelled file with read_conllu(path, labels=[{key!r}])"
+            )
+        entities = []
+        for sentence in self.sentences:
+            words = sentence.words
+            for category, span in read_mentions([(word.labels or {}).get(key, "O") for word in words]):
+                start, end = words[span.start].start, words[span.stop - 1].end
+                entities.append(Entity(self.text[start:end], category, start, end, words[span]))
+        return entities
+
+    def to_segments(self, marker: str = "+") -> str:
+        """The text itself, with `marker` between the words of a token. `hf_mrl.desegment` inverts it."""
+        return CONVERSIONS["segments"](self, marker)
+
+    def to_html(self) -> str:
+        """A self-contained page that shows the analysis."""
+        return "".join(CONVERSIONS["html"]([Part(self)]))
+
+    def _repr_html_(self) -> str:
+        return CONVERSIONS["notebook"](self)
+
+
+@dataclass(slots=True)
+class Part:
+    """Whole sentences of a document that is still being read, so that its size does not matter.
+
+    `document` stands on its own: its offsets count from the part's text, which starts at `offset` in the
+    whole. The texts of the parts, from the first to the last, add up to the whole. A part may be empty.
+    """
+
+    document: Document
+    offset: int = 0
+    first: bool = True
+    last: bool = True
+
+
+def join_parts(parts: Iterable[Part]) -> Iterator[Document]:
+    """The whole documents, which take over the sentences of their parts."""
+    pending: list[Document] = []
+    for part in parts:
+        if part.offset:
+            for sentence in part.document.sentences:
+                sentence.shift(part.offset)
+        pending.append(part.document)
+        if part.last:
+            text = "".join(piece.text for piece in pending)
+            yield replace(pending[0], text=text, sentences=[s for piece in pending for s in piece.sentences])
+            pending = []

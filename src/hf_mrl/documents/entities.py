@@ -1,0 +1,29 @@
+"""Where BIO or BIOSE labels mark mentions."""
+
+from collections.abc import Iterator, Sequence
+
+
+def read_mentions(labels: Sequence[str]) -> Iterator[tuple[str, slice]]:
+    """Each mention's category and place among one sentence's labels, for users and the scorer alike.
+
+    A model labels each word on its own, so a mention that is never opened or closed still counts, and a
+    change of category starts a new one.
+    """
+    start, current, is_closed = 0, "", True
+    for index, label in enumerate([*labels, "O"]):
+        category, opens, closes = _read_label(label)
+        if is_closed or opens or category != current:
+            if current:
+                yield current, slice(start, index)
+            start = index
+        current, is_closed = category, closes
+
+
+def _read_label(label: str) -> tuple[str, bool, bool]:
+    """Its category, and whether it opens and closes a mention. Labels joined by `^` count as one."""
+    inside = [part for part in label.split("^") if part != "O"] or ["O"]
+    return (
+        inside[0].partition("-")[2],
+        inside[0].startswith(("B-", "S-")),
+        inside[-1].startswith(("E-", "S-")),
+    )

@@ -1,0 +1,8 @@
+"""The heads, which give words their fields. Each has a folder, with its numpy and torch halves apart."""
+
+from hf_mrl.heads.head import Head
+from hf_mrl.heads.lemmas import LemmaHead
+from hf_mrl.heads.tags import TagHead
+
+# In the order in which they run. A model has those that its training data can teach.
+HEADS: list[type[Head]] = [TagHead, LemmaHead]

@@ -1,0 +1,201 @@
+"""Input that is cut into sentences and tokens, and gathered into the blocks that threads predict."""
+
+import os
+import re
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
+
+from hf_mrl.documents import PARAGRAPH_BREAK, Document, Part, Sentence
+from hf_mrl.errors import HfMrlError
+from hf_mrl.text.splitter import SplitSentence, Splitter
+
+# Raw text that runs on for longer than this is no sentence, and holding it whole would take any memory.
+LONGEST_RUN = 100_000
+_SMALL_BUFFER = 1 << 18
+# No chunk ends between the two characters of a Windows line end.
+_CHUNK = re.compile(r".{1,65536}\n?", re.DOTALL)
+
+
+@dataclass(slots=True)
+class Draft:
+    """`part` has its text but no sentences yet. `given` is set when they were analysed before."""
+
+    part: Part
+    sentences: list[SplitSentence]
+    given: list[Sentence] | None = None
+
+
+def draft_text(splitter: Splitter, document: Document) -> Draft:
+    return Draft(Part(document), _split(splitter, document.text))
+
+
+def draft_in_parts(splitter: Splitter, document: Document) -> Iterable[Draft | None]:
+    """`draft_text`, but a long text's analysis is never held whole."""
+    text = document.text
+    if len(text) <= _SMALL_BUFFER:
+        return [draft_text(splitter, document)]
+    return draft_chunks(splitter, (found[0] for found in _CHUNK.finditer(text)), document)
+
+
+def draft_tokens(sentences: Iterable[Sequence[str]], document_id: str | int | None) -> Draft:
+    """The text has a space between tokens, and a line for each sentence."""
+    lines, split, offset = [], [], 0
+    for position, sentence in enumerate(sentences):
+        tokens = _checked_tokens(sentence, position)
+        starts = list(accumulate((len(token) + 1 for token in tokens), initial=offset))
+        split.append(SplitSentence(tokens, starts[:-1], not position))
+        lines.append(" ".join(tokens))
+        offset += len(lines[-1]) + 1
+    return Draft(Part(Document(document_id, "\n".join(lines), [])), split)
+
+
+def draft_again(part: Part) -> Draft:
+    """The sentences and tokens of an analysed part, which is left as it is."""
+    given = part.document.sentences
+    split = [SplitSentence([t.text for t in s.tokens], [t.start for t in s.tokens], False) for s in given]
+    return Draft(replace(part, document=replace(part.document, sentences=[])), split, given)
+
+
+def draft_chunks(splitter: Splitter, chunks: Iterable[str], head: Document) -> Iterator[Draft | None]:
+    """One text that arrives in chunks, split as it would be whole. An empty chunk, a pause, gives None.
+
+    `head` has the document's id and other fields.
+    """
+    held, arrived, size, offset = "", [], 0, 0
+    for chunk in chunks:
+        arrived.append(chunk)
+        size += len(chunk)
+        # What is held back gets split again, so a long one waits until it has doubled: time stays linear.
+        if size and (size >= len(held) or len(held) < _SMALL_BUFFER):
+            text = "".join([held, *arrived])
+            sentences, cut = _settled(text, _split(splitter, text))
+            held, arrived, size = text[cut:], [], 0
+            if cut:
+                yield Draft(
+                    Part(replace(head, text=text[:cut], sentences=[]), offset, not offset, False), sentences
+                )
+                offset += cut
+        if not chunk:
+            yield None
+    text = "".join([held, *arrived])
+    yield Draft(Part(replace(head, text=text, sentences=[]), offset, not offset), _split(splitter, text))
+
+
+def _settled(text: str, sentences: list[SplitSentence]) -> tuple[list[SplitSentence], int]:
+    """The sentences that no further text can change, and where the rest begins.
+
+    A blank line settles all before it. Otherwise the last two are open, as the splitter looks ahead.
+    """
+    cut = sentences[-2].starts[0] if len(sentences) > 2 else 0
+    for paragraph_break in PARAGRAPH_BREAK.finditer(text, cut):
+        cut = paragraph_break.end()
+    return sentences[: bisect_left(sentences, cut, key=lambda sentence: sentence.starts[0])], cut
+
+
+def _split(splitter: Splitter, text: str) -> list[SplitSentence]:
+    sentences = splitter.split(text)
+    if len(text) <= LONGEST_RUN:
+        return sentences
+    return [
+        SplitSentence(tokens[i : i + LONGEST_RUN], starts[i : i + LONGEST_RUN], opens_paragraph and not i)
+        for tokens, starts, opens_paragraph in sentences
+        for i in range(0, len(tokens), LONGEST_RUN)
+    ]
+
+
+def _checked_tokens(sentence: Sequence[str], position: int) -> list[str]:
+    if isinstance(sentence, str | bytes) or not isinstance(sentence, Iterable):
+        shape = 'give a list of sentences, each a list of tokens: [["A", "sentence", "."]]'
+        raise HfMrlError(f"sentence {position} is {type(sentence).__name__}, not a list; {shape}")
+    tokens = list(sentence)
+    for index, token in enumerate(tokens):
+        if not isinstance(token, str) or not token.strip():
+            raise HfMrlError(
+                f"token {index} of sentence {position} is {token!r:.40}; give a non-blank string"
+            )
+    return list(map(str, tokens))
+
+
+BLOCK_TOKENS = 8192
+# Empty documents and very long tokens count too, so that no kind of input makes a block without bound.
+_TOKENS_A_DRAFT = 2
+_CHARACTERS_A_TOKEN = 64
+
+Result = TypeVar("Result")
+
+
+class Slice(NamedTuple):
+    """Sentences `start` to `stop` of a draft."""
+
+    draft: Draft
+    start: int
+    stop: int
+
+
+@dataclass(slots=True)
+class Block:
+    """`urgent` says that no more input is at hand, so that every result so far is due."""
+
+    slices: list[Slice] = field(default_factory=list)
+    urgent: bool = False
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def gather_blocks(drafts: Iterable[Draft | None], *, analyses_a_token: int = 1) -> Iterator[Block]:
+    """None is a pause in the input. Bad input is raised only after the blocks that precede it."""
+    slices: list[Slice] = []
+    size = 0
+    try:
+        for draft in drafts:
+            if draft is None:
+                yield Block(slices, urgent=True)
+                slices, size = [], 0
+                continue
+            if size >= BLOCK_TOKENS:
+                yield Block(slices)
+                slices, size = [], 0
+            start = 0
+            for index, sentence in enumerate(draft.sentences):
+                if size >= BLOCK_TOKENS:
+                    yield Block([*slices, Slice(draft, start, index)])
+                    slices, size, start = [], 0, index
+                size += len(sentence.tokens) * analyses_a_token
+            slices.append(Slice(draft, start, len(draft.sentences)))
+            size += _TOKENS_A_DRAFT + len(draft.part.document.text) // _CHARACTERS_A_TOKEN
+    except Exception:
+        yield Block(slices, urgent=True)
+        raise
+    yield Block(slices, urgent=True)
+
+
+def map_blocks(
+    function: Callable[[Block], Result], blocks: Iterable[Block], threads: int
+) -> Iterator[tuple[Block, Result]]:
+    """Each block with its result, in order, with at most one more in hand than there are threads.
+
+    The pool belongs to the call, which keeps an analyser safe to share, fork and pickle. Input that
+    fits one block starts no thread.
+    """
+    pool: ThreadPoolExecutor | None = None
+    pending: deque[tuple[Block, Future[Result]]] = deque()
+    try:
+        for block in blocks:
+            if threads == 1 or (block.urgent and not pending):
+                yield block, function(block)
+                continue
+            pool = pool or ThreadPoolExecutor(threads, thread_name_prefix="hf-mrl")
+            pending.append((block, pool.submit(function, block)))
+            while pending and (block.urgent or len(pending) > threads or pending[0][1].done()):
+                oldest, future = pending.popleft()
+                yield oldest, future.result()
+    finally:
+        if pool:
+            pool.shutdown(wait=False, cancel_futures=True)

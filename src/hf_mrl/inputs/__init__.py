@@ -1,1 +1,0 @@
-"""The arrays that the shared encoders read. Sequences lie end to end, so nothing is padded."""

@@ -1,0 +1,1 @@
+"""The Auto classes, the pipeline, and publishing on the Hub."""

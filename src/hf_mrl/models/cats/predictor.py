@@ -1,0 +1,179 @@
+"""The one prediction function of CATS, whichever backend runs the model.
+
+Tokens are encoded, split and tagged a batch of windows at a time. Then other heads see whole sentences.
+"""
+
+from collections.abc import Sequence
+from heapq import nlargest
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+
+from hf_mrl.heads.edits import Layout, word_inputs
+from hf_mrl.models.cats.forms import place_forms
+from hf_mrl.models.cats.processor import CatsProcessor
+from hf_mrl.models.cats.splitting import AttentionSplitting, Batch, EditSplitting, encode_batches
+from hf_mrl.models.predictions import (
+    Analysis,
+    GivenWords,
+    PredictedWord,
+    Predictions,
+    doubt_foreign,
+    rank_alternatives,
+)
+from hf_mrl.nn.ragged import (
+    Array,
+    BoundedCache,
+    byte_slices,
+    flatten,
+    lengths_of,
+    owners_of,
+    ranges,
+    regroup,
+    starts_of,
+)
+from hf_mrl.runtime.backend import Backend
+from hf_mrl.text.alignment import word_spans
+
+_CACHED_ANALYSES = 25_000
+
+
+class CatsPredictor:
+    """A token's score is the calibrated probability that its words' forms and UPOS tags are all right."""
+
+    def __init__(self, processor: CatsProcessor, backend: Backend, *, decoder: str = "edit") -> None:
+        self.processor, self.backend = processor, backend
+        self._splitting = (AttentionSplitting if decoder == "attention" else EditSplitting)(
+            processor, backend
+        )
+        self._analyses: BoundedCache[tuple[str, Layout, bytes], Analysis] = BoundedCache(_CACHED_ANALYSES)
+
+    def predict(
+        self,
+        sentences: Sequence[Sequence[str]],
+        *,
+        n_best: int | None = None,
+        words: GivenWords | None = None,
+    ) -> Predictions:
+        processor, tokens, lengths = (
+            self.processor,
+            list(chain.from_iterable(sentences)),
+            lengths_of(sentences),
+        )
+        analyses, rivals = np.empty((2, len(tokens)), object)
+        scores, states = np.zeros(len(tokens)), []
+        for batch in encode_batches(tokens, lengths, processor, self.backend):
+            layouts, split_scores = (self._given(batch, words), 0) if words else self._splitting.best(batch)
+            hidden, upos_scores, counts = self._tag(batch, layouts)
+            upos, tag_scores = processor.tags.best(upos_scores, counts)
+            analyses[batch.places] = np.fromiter(self._describe(batch, layouts, counts, hidden, upos), object)
+            scores[batch.places] = split_scores + tag_scores
+            if processor.sentence_heads:
+                states.append((batch.places.repeat(counts), hidden))
+            if n_best:
+                rivals[batch.places] = np.fromiter(self._rivals(batch, n_best), object)
+        found = Predictions(analyses.tolist(), processor.calibration.confidences(scores))
+        if words:
+            found.analyses = list(map(_with_forms, found.analyses, tokens, words))
+        if n_best:
+            ranked = zip(found.analyses, found.scores, scores.tolist(), rivals, strict=True)
+            found.alternatives = [rank_alternatives(*each, count=n_best) for each in ranked]
+        if states:
+            found.columns = self._read_sentences(states, lengths)
+        return doubt_foreign(found, sentences, processor.scripts, keep_words=bool(words))
+
+    def _read_sentences(self, states: list[tuple[Array, Array]], lengths: Array) -> dict[str, list[Any]]:
+        """`states` has each batch's words: the places of their tokens, and their states."""
+        places, hidden = map(np.concatenate, zip(*states, strict=True))
+        hidden, counts = hidden[places.argsort(kind="stable")], np.bincount(owners_of(lengths)[places])
+        columns = [head.decode(self.backend, hidden, counts) for head in self.processor.sentence_heads]
+        return {name: values for each in columns for name, values in each.items()}
+
+    def _given(self, batch: Batch, words: GivenWords) -> list[Layout]:
+        views, normalize = batch.types.views, self.processor.normalizer.normalize_all
+        pairs = zip(batch.kinds, batch.places, strict=True)
+        return [self.processor.layout_of_forms(views[kind], normalize(words[place])) for kind, place in pairs]
+
+    def _tag(self, batch: Batch, layouts: Sequence[Layout]) -> tuple[Array, Array, Array]:
+        words, counts = word_inputs(layouts, batch.types.starts[batch.kinds], batch.rows)
+        hidden, scores = self.backend.run(
+            "tagger", states=batch.types.states, context=batch.context, words=words
+        )
+        return hidden, scores, counts
+
+    def _describe(
+        self, batch: Batch, layouts: Sequence[Layout], counts: Array, hidden: Array, upos: Array
+    ) -> list[Analysis]:
+        labels = self.processor.tags.describe(self.backend, hidden, upos)
+
+        def build(places: list[int]) -> list[Analysis]:
+            words = ranges(starts_of(counts)[places], counts[places])
+            return self._words(batch.select(np.array(places)), [layouts[i] for i in places], labels[:, words])
+
+        # The lemma depends on the token and its labels alone, so these three decide the whole analysis.
+        texts = map(batch.types.texts.__getitem__, batch.kinds.tolist())
+        return self._analyses.fetch(
+            list(zip(texts, layouts, byte_slices(labels.T, counts), strict=True)), build
+        )
+
+    def _words(self, batch: Batch, layouts: Sequence[Layout], labels: Array) -> list[Analysis]:
+        """`labels` is (columns, words). This runs for every new token, so its loops are kept flat."""
+        types, processor, kinds = batch.types, self.processor, batch.kinds.tolist()
+        spelt, placed = [], []
+        for kind, layout in zip(kinds, layouts, strict=True):
+            text, view, plans = types.texts[kind], types.views[kind], layout.plans
+            if len(plans) == 1:
+                spelt.append((types.normalised[kind], "" if types.unsplittable[kind] else view, ""))
+                placed.append((text, text, 0, len(text)))
+                continue
+            forms = [processor.spellings.spell(plan, view) for plan in plans]
+            spelt += [
+                (form, view[start:end], view[:start])
+                for form, (start, end, _) in zip(forms, plans, strict=True)
+            ]
+            placed += place_forms(text, view, plans, forms, processor.normalizer, processor.marks)
+        tags = processor.tags.read(labels)
+        lemmas: Any = repeat(None)
+        if processor.lemmas:
+            inputs, _ = word_inputs(layouts, types.starts[batch.kinds], batch.rows)
+            given = {"letters": types.letters, "states": types.states, "inputs": inputs, "labels": labels}
+            lemmas = processor.marks.on_lemmas(
+                processor.lemmas.decode(self.backend, spelt, tags, **given), tags
+            )
+        words = [
+            PredictedWord(text, form, lemma, upos, feats, start, end, xpos, extra)
+            for (text, form, start, end), lemma, (upos, feats, xpos, extra) in zip(
+                placed, lemmas, tags, strict=False
+            )
+        ]
+        return regroup(tuple(words), lengths_of([layout.plans for layout in layouts]))
+
+    def _rivals(self, batch: Batch, count: int) -> list[list[tuple[Analysis, float]]]:
+        """Each token's likeliest pairings of a split with UPOS tags, and their log-probabilities."""
+        splits = self._splitting.ranked(batch, count)
+        owners = owners_of(lengths_of(splits))
+        priors, layouts = zip(*chain.from_iterable(splits), strict=True)
+        hidden, scores, counts = self._tag(batch.select(owners), layouts)
+        found: list[list[tuple[float, tuple[int, ...], int]]] = [[] for _ in splits]
+        for split, paths in enumerate(self.processor.tags.ranked(scores, counts, priors, count)):
+            owner = owners[split]
+            found[owner] = nlargest(count, [*found[owner], *((total, path, split) for total, path in paths)])
+        totals, sequences, picks = zip(*chain.from_iterable(found), strict=True)
+        chosen = np.array(picks)
+        tokens, hidden = (
+            batch.select(owners[chosen]),
+            hidden[ranges(starts_of(counts)[chosen], counts[chosen])],
+        )
+        analyses = self._describe(
+            tokens, [layouts[i] for i in picks], counts[chosen], hidden, flatten(sequences)
+        )
+        scored = zip(analyses, totals, strict=True)
+        return [[next(scored) for _ in each] for each in found]
+
+
+def _with_forms(analysis: Analysis, token: str, forms: Sequence[str]) -> Analysis:
+    return tuple(
+        word._replace(text=token[start:end], form=form, start=start, end=end)
+        for word, form, (start, end) in zip(analysis, forms, word_spans(token, forms), strict=True)
+    )

@@ -1,0 +1,90 @@
+"""What the processors of every architecture hold, and how they are saved."""
+
+from abc import ABC, abstractmethod
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from hf_mrl import checkpoints
+from hf_mrl.checkpoints.locating import hub_options, model_path
+from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.models.predictions import Calibration
+from hf_mrl.text.splitter import Splitter
+
+
+class MrlProcessor(ABC):
+    """Turns text into arrays and scores into words, without torch.
+
+    `about` describes the checkpoint, under the keys name, version, scheme and licence. Training adds
+    what a card needs: base, dev and training.
+    """
+
+    model_type: ClassVar[str]
+    subwords: Any = None
+
+    def __init__(self, splitter: Splitter) -> None:
+        self.splitter, self.normalizer = splitter, splitter.normalizer
+        self.calibration = Calibration()
+        self.about: dict[str, Any] = {}
+
+    @property
+    @abstractmethod
+    def fields(self) -> tuple[str, ...]:
+        """The fields of a word that the model fills."""
+
+    @abstractmethod
+    def save_vocabulary(self, folder: Path) -> dict[str, Any]:
+        """What was learned from the training data, as JSON. Anything else goes into files in `folder`."""
+
+    @classmethod
+    @abstractmethod
+    def load_vocabulary(cls, vocabulary: dict[str, Any], splitter: Splitter, folder: Path) -> Self: ...
+
+    @abstractmethod
+    def model_sizes(self) -> dict[str, Any]:
+        """The arguments of the model's configuration that follow from the vocabularies."""
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            "processor_class": type(self).__name__,
+            "format_version": checkpoints.FORMAT_VERSION,
+            "language": self.normalizer.language,
+            "fields": self.fields,
+            "calibration": asdict(self.calibration),
+            "about": self.about,
+        }
+
+    def check_replaceable(self, folder: str | PathLike[str]) -> None:
+        checkpoints.check_replaceable(folder, tokenizer=self.subwords is not None)
+
+    def save_pretrained(self, folder: str | PathLike[str], **_: Any) -> None:
+        self.check_replaceable(folder)
+        auto_map = {"AutoProcessor": checkpoints.write_remote_code(folder, self.model_type)["AutoProcessor"]}
+        settings = self.settings() | {"auto_map": auto_map}
+        checkpoints.write_json(folder, checkpoints.PROCESSOR, settings, indent=True)
+        vocabulary = {"splitter": self.splitter.to_dict(), **self.save_vocabulary(Path(folder))}
+        checkpoints.write_json(folder, checkpoints.VOCABULARY, vocabulary)
+
+    @classmethod
+    def from_pretrained(cls, name: str | PathLike[str], **options: Any) -> Self:
+        """From a shipped name, a folder or a Hub id, with the keywords of transformers."""
+        folder = Path(model_path(name, **hub_options(options)))
+        settings = checkpoints.read_json(folder, checkpoints.PROCESSOR)
+        if (found := settings.get("processor_class")) != cls.__name__:
+            raise CheckpointError(f"{name}: this checkpoint needs {found}, not {cls.__name__}")
+        vocabulary = checkpoints.read_json(folder, checkpoints.VOCABULARY)
+        try:
+            processor = cls.load_vocabulary(vocabulary, Splitter.from_dict(vocabulary["splitter"]), folder)
+            processor.calibration = Calibration(**settings["calibration"])
+            processor.about = settings["about"]
+        except (HfMrlError, ImportError):
+            raise
+        except Exception as error:  # A damaged tokenizer raises no narrower kind.
+            raise CheckpointError(f"{folder}: the checkpoint is damaged: {error!r}") from error
+        return processor
+
+    @classmethod
+    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
+        """`AutoProcessor` calls this after `trust_remote_code`, and there is no source to copy."""
+        return

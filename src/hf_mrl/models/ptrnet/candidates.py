@@ -1,0 +1,114 @@
+"""The analyses that a model chooses among for one token: a lattice's, and the treebank analyser's."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from hf_mrl.lattices import Path
+from hf_mrl.models.ptrnet.label_map import LabelMap
+from hf_mrl.models.ptrnet.matching import forms_and_tags, in_order
+from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
+from hf_mrl.text.token_kinds import is_protected
+
+LATTICE = "lattice"
+NO_SOURCE = ""
+
+_GUESSES_ALONE = 16
+_GUESSES_BESIDE_A_LATTICE = 8
+# A token that the treebank has this often gets a few guesses, and at the second count none.
+_FAMILIAR, _WELL_KNOWN = 5, 50
+_GUESSES_IF_FAMILIAR = 4
+# The paper's pointer is not told how likely a guess is, so it gets only the best.
+_GUESSES_IF_CLOSED = 3
+
+
+class Query(NamedTuple):
+    """A normalised token, and the paths that `source` gives it. A set, so that their order cannot matter.
+
+    `infused` is a gold path to add, and `forms` are the words that the token is already known to have.
+    """
+
+    token: str
+    source: str = NO_SOURCE
+    paths: frozenset[Path] = frozenset()
+    infused: Path | None = None
+    forms: tuple[str, ...] | None = None
+
+
+class Candidates(NamedTuple):
+    """`paths` are in the treebank's scheme, and the first `given` of them translate the query's own.
+
+    `tags` has each path's forms and tags. The dicts say what speaks for a path: its share of the label map's
+    counts, and of the guesser's.
+    """
+
+    paths: list[Path]
+    tags: list[Hashable]
+    given: int
+    translated: dict[Path, float]
+    guessed: dict[Path, float]
+
+
+def source_of(analyser: str) -> str:
+    """The name under which a model knows the labels of `"hspell"`, or of a lexicon file."""
+    return "hspell" if analyser == "hspell" else "lexicon"
+
+
+def closed_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMap) -> Candidates:
+    """The paper's lattice. Only a token without any path falls back on the treebank."""
+    given = _given(set(map(label_map.translate, query.paths)), query, label_map)
+    paths = given or in_order(
+        analyser.seen(query.token) or _learned(query.token, analyser)[0][:_GUESSES_IF_CLOSED]
+    )
+    paths = _with_forms(paths, query, analyser)
+    return Candidates(paths, list(map(forms_and_tags, paths)), len(given), {}, {})
+
+
+def open_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMap) -> Candidates:
+    """The given paths, their less usual translations, and the treebank analyser's."""
+    translated: dict[Path, float] = {}
+    usual = set()
+    for path in query.paths:
+        variants = label_map.variants(path)
+        usual.add(variants[0][0])
+        for variant, share in variants:
+            if translated.setdefault(variant, share) < share:
+                translated[variant] = share
+    given = _given(usual, query, label_map)
+    learned, guessed = _learned(query.token, analyser, has_lattice=query.source == LATTICE and bool(given))
+    paths = list(dict.fromkeys([*given, *in_order(translated.keys() - usual), *learned]))
+    paths = _with_forms(paths, query, analyser)
+    return Candidates(paths, list(map(forms_and_tags, paths)), len(given), translated, guessed)
+
+
+def _learned(
+    token: str, analyser: TreebankAnalyser, *, has_lattice: bool = False
+) -> tuple[list[Path], dict[Path, float]]:
+    seen = analyser.seen(token)
+    count = sum(seen.values())
+    limit = (
+        _GUESSES_IF_FAMILIAR
+        if count >= _FAMILIAR
+        else _GUESSES_BESIDE_A_LATTICE
+        if has_lattice
+        else _GUESSES_ALONE
+    )
+    guessed = analyser.guess(token, limit, quickly=has_lattice) if count < _WELL_KNOWN else {}
+    paths = list(seen | guessed)
+    if is_protected(token):
+        whole = [(word._replace(lemma=token),) for word, *rest in paths if not rest]
+        paths = list(dict.fromkeys(whole)) or analyser.label(token, [token])
+    return paths, guessed
+
+
+def _with_forms(paths: list[Path], query: Query, analyser: TreebankAnalyser) -> list[Path]:
+    if query.forms is None:
+        return paths
+    fitting = [path for path in paths if tuple(word.form for word in path) == query.forms]
+    return fitting or analyser.label(query.token, query.forms)
+
+
+def _given(translated: set[Path], query: Query, label_map: LabelMap) -> list[Path]:
+    """The gold path is infused only if no path has its forms and tags, and then looks like any other."""
+    if query.infused and forms_and_tags(query.infused) not in map(forms_and_tags, translated):
+        return in_order([*translated, label_map.disguise(query.infused)])
+    return in_order(translated)

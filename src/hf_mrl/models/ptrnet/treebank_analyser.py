@@ -1,0 +1,178 @@
+"""The analyser that is learned from a treebank: what it has seen, and guesses beyond that."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import starmap
+from typing import Any, Self
+
+from hf_mrl.documents import parse_pairs
+from hf_mrl.lattices import Morpheme, Path
+from hf_mrl.models.ptrnet.guesser import Entry, Guesser
+from hf_mrl.models.ptrnet.templates import Prefix, Rewrite, Template, find_host, make_template
+from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.token_kinds import count_scripts, is_private
+
+AnalysedToken = tuple[str, Path]
+
+_GUESSES = 20
+_LEAST_CLITIC_COUNT = 3
+
+
+class TreebankAnalyser:
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        prefixes: Sequence[Prefix],
+        templates: Sequence[Template],
+        clitics: Mapping[str, int],
+        normalizer: Normalizer,
+    ) -> None:
+        self._entries, self._prefixes, self._templates = entries, prefixes, templates
+        self.clitics, self.normalizer = clitics, normalizer
+
+    @classmethod
+    def fit(cls, tokens: Iterable[AnalysedToken], normalizer: Normalizer) -> Self:
+        """Learn from normalised tokens with their gold words."""
+        counts = Counter(filter(None, starmap(_redacted, tokens)))
+        in_split_tokens = Counter(word.form for _, path in counts if len(path) > 1 for word in path)
+        clitics = {form: count for form, count in in_split_tokens.items() if count >= _LEAST_CLITIC_COUNT}
+        prefixes: dict[Prefix, int] = {}
+        templates: dict[Template, int] = {}
+        entries = []
+        for (token, path), count in counts.items():
+            host, start = find_host(token, [word.form for word in path], clitics)
+            template = make_template(token[start:], normalizer.lower(token[start:]), path[host:])
+            prefix = prefixes.setdefault(Prefix(token[:start], path[:host]), len(prefixes))
+            entries.append(Entry(token, prefix, templates.setdefault(template, len(templates)), count))
+        return cls(entries, list(prefixes), list(templates), clitics, normalizer)
+
+    def analyse(self, tokens: Sequence[str]) -> list[list[Path]]:
+        return [list(self.seen(token) | self.guess(token, _GUESSES)) for token in tokens]
+
+    def seen(self, token: str) -> dict[Path, int]:
+        """The token's analyses in the treebank, with their counts."""
+        return self._seen.get(token, {})
+
+    def guess(self, token: str, limit: int, *, quickly: bool = False) -> dict[Path, float]:
+        """Never empty: a token that no template suits is one word with the commonest tag."""
+        guesses = self._guesser.guess(token, limit, quickly=quickly)
+        return guesses or {(Morpheme(token, token, self._commonest_tag),): 1.0}
+
+    def label(self, token: str, forms: Sequence[str]) -> list[Path]:
+        """Analyses that have the given forms: the host is guessed, and other words get their commonest."""
+        host, _ = find_host(token, forms, self.clitics)
+        words = [self._commonest_words.get(form) or self._label_word(form)[0] for form in forms]
+        return [(*words[:host], word, *words[host + 1 :]) for word in self._label_word(forms[host])]
+
+    def _label_word(self, form: str) -> list[Morpheme]:
+        letters = form.strip("_") or form
+        paths = self.seen(letters) | self.guess(letters, _GUESSES)
+        words = [path[0]._replace(form=form) for path in paths if len(path) == 1]
+        known = [self._commonest_words[form]] if form in self._commonest_words else []
+        return known + words or [Morpheme(form, letters, self._commonest_tag)]
+
+    @cached_property
+    def host_counts(self) -> dict[Hashable, int]:
+        """How often each host word was seen, under each of the keys that `host_keys` gives."""
+        counts: dict[Hashable, int] = {}
+        for token, paths in self._seen.items():
+            for path, count in paths.items():
+                host, _ = find_host(token, [word.form for word in path], self.clitics)
+                for key in self.host_keys(path[host]):
+                    counts[key] = counts.get(key, 0) + count
+        return counts
+
+    def host_keys(self, host: Morpheme) -> tuple[str, Hashable, Hashable, tuple[str], Hashable]:
+        """In lower case: form, (form, tag), (form, tag, features), (lemma,) and (lemma, tag, None)."""
+        form, lemma, upos, _, feats = host
+        form, lemma = self.normalizer.lower(form), self.normalizer.lower(lemma or "")
+        return form, (form, upos), (form, upos, feats), (lemma,), (lemma, upos, None)
+
+    @cached_property
+    def fields(self) -> tuple[str, ...]:
+        """The fields of a word that the treebank fills."""
+        optional = ("lemma", "upos", "feats", "xpos")
+        return ("form", *(name for name in optional if any(getattr(each, name) for each in self._templates)))
+
+    @cached_property
+    def tags(self) -> set[str | None]:
+        return {word.upos for word in self._commonest_words.values()} | {
+            each.upos for each in self._templates
+        }
+
+    @cached_property
+    def feature_names(self) -> list[str]:
+        return sorted({name for each in self._templates for name in parse_pairs(each.feats)})
+
+    @cached_property
+    def script(self) -> str:
+        """The commonest one."""
+        counts = count_scripts(Counter("".join(entry.token for entry in self._entries)))
+        return max(counts, key=counts.__getitem__, default="")
+
+    def tokens(self) -> Iterator[AnalysedToken]:
+        """What it was fitted on, in another order."""
+        for token, paths in self._seen.items():
+            for path, count in paths.items():
+                yield from [(token, path)] * count
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "language": self.normalizer.language,
+            "clitics": dict(self.clitics),
+            "prefixes": plain(self._prefixes),
+            "templates": plain(self._templates),
+            "entries": plain(self._entries),
+        }
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
+        prefixes = [Prefix(letters, _path(words)) for letters, words in fields["prefixes"]]
+        templates = [
+            Template(Rewrite(*form), lemma and Rewrite(*lemma), lowers, upos, xpos, feats, _path(suffixes))
+            for form, lemma, lowers, upos, xpos, feats, suffixes in fields["templates"]
+        ]
+        entries = [Entry(*entry) for entry in fields["entries"]]
+        return cls(entries, prefixes, templates, fields["clitics"], Normalizer(fields["language"]))
+
+    @cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self._entries, self._prefixes, self._templates, self.normalizer)
+
+    @cached_property
+    def _seen(self) -> dict[str, dict[Path, int]]:
+        seen: dict[str, dict[Path, int]] = {}
+        for token, prefix, template, frequency in self._entries:
+            letters, words = self._prefixes[prefix]
+            body = token[len(letters) :]
+            if rest := self._templates[template].apply(body, self.normalizer.lower(body)):
+                seen.setdefault(token, {})[words + rest] = frequency
+        return seen
+
+    @cached_property
+    def _commonest_words(self) -> dict[str, Morpheme]:
+        counts = Counter(word for paths in self._seen.values() for path in paths for word in path)
+        return {word.form: word for word, _ in reversed(counts.most_common())}
+
+    @cached_property
+    def _commonest_tag(self) -> str | None:
+        return Counter(self._templates[entry.template].upos for entry in self._entries).most_common(1)[0][0]
+
+
+def _redacted(token: str, path: Path) -> AnalysedToken | None:
+    """Of an address, a link or a long number only the two ends are kept, which are what a guess goes by."""
+    if not is_private(token) and not any(word.lemma and is_private(word.lemma) for word in path):
+        return token, path
+    ends = re.sub(r"\d", "0", f"{token[:1]}~{token[-3:]}").replace("@", "~")
+    return None if path[1:] else (ends, (path[0]._replace(form=ends, lemma=path[0].lemma and ends),))
+
+
+def plain(value: Any) -> Any:
+    """Nested named tuples as the lists that JSON has."""
+    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _path(words: Iterable[Sequence[Any]]) -> Path:
+    return tuple(Morpheme(*word) for word in words)

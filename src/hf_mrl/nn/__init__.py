@@ -1,0 +1,1 @@
+"""The layers and encoders that every architecture shares, and the arrays that they read."""

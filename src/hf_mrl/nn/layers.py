@@ -1,0 +1,122 @@
+"""Layers whose inputs have fixed bounds, so that int8 needs no calibration and ignores the batch."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
+
+BOUND = 6.0
+Tensors = dict[str, Tensor]
+
+
+class BoundedLinear(nn.Linear):
+    """A linear layer that first clips its input to ±BOUND or, if `rectified`, to [0, BOUND]."""
+
+    def __init__(self, inputs: int, outputs: int, *, rectified: bool = False) -> None:
+        super().__init__(inputs, outputs)
+        self.rectified = rectified
+
+    def matrix(self) -> Tensor:
+        return self.weight
+
+    def forward(self, inputs: Tensor, neighbours: Tensor | None = None) -> Tensor:
+        """(rows, inputs) to (rows, outputs). With `neighbours`, a convolution: see `read_neighbours`."""
+        inputs = functional.hardtanh(inputs, 0.0 if self.rectified else -BOUND, BOUND)
+        return functional.linear(read_neighbours(inputs, neighbours, 0), self.matrix(), self.bias)
+
+
+def read_neighbours(rows: Tensor, neighbours: Tensor | None, zero: int) -> Tensor:
+    """Each row's neighbours side by side. Index 0 of `neighbours` is outside the sequence, and reads zero."""
+    if neighbours is None:
+        return rows
+    padded = torch.cat([rows.new_full((1, rows.shape[1]), zero), rows])
+    return padded.index_select(0, neighbours).reshape(-1, 3 * rows.shape[1])
+
+
+def find_neighbours(before: Tensor, after: Tensor, distance: int) -> Tensor:
+    """(3 * rows,): for each row, the row `distance` to its left, itself, and the one to its right."""
+    index = torch.arange(1, before.shape[0] + 1, device=before.device)
+    left = (index - distance) * (before >= distance)
+    right = (index + distance) * (after >= distance)
+    return torch.stack([left, index, right], dim=1).reshape(-1)
+
+
+class Embedding(nn.Embedding):
+    """An embedding that starts small enough for several to be summed."""
+
+    def __init__(self, count: int, size: int, *, deviation: float = 0.2) -> None:
+        self.deviation = deviation
+        super().__init__(count, size)
+
+    def reset_parameters(self) -> None:
+        nn.init.normal_(self.weight, std=self.deviation)
+
+
+class LabelVectors(nn.Module):
+    """A vector a label: the sum of its parts', so that a rare `Case=Loc|Number=Plur` learns from others."""
+
+    parts: Tensor
+
+    def __init__(self, labels: Sequence[str], size: int, *, deviation: float) -> None:
+        super().__init__()
+        ids: dict[str, int] = {}
+        rows = [[ids.setdefault(part, len(ids) + 1) for part in label.split("|")] for label in labels]
+        width = max(map(len, rows))
+        self.register_buffer("parts", torch.tensor([row + [0] * (width - len(row)) for row in rows]).short())
+        self.vectors = Embedding(len(ids) + 1, size, deviation=deviation)
+
+    def forward(self) -> Tensor:
+        """(labels, size)."""
+        return nn.functional.embedding_bag(self.parts.long(), self.vectors.weight, mode="sum", padding_idx=0)
+
+
+class Dropout(nn.Dropout):
+    """Dropout from uniform noise, which a CPU draws several times faster than Bernoulli noise."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not self.training or not self.p or not inputs.is_cpu:
+            return super().forward(inputs)
+        noise = torch.empty(inputs.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+        threshold = round(self.p * 256)
+        kept = noise.view(torch.uint8)[: inputs.numel()].view_as(inputs) >= threshold
+        return inputs * (kept.to(inputs.dtype) * (256 / (256 - threshold)))
+
+
+class ConvolutionBlock(nn.Module):
+    def __init__(self, size: int, *, dropout: float) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(size)
+        self.expand = BoundedLinear(3 * size, 2 * size)
+        self.reduce = BoundedLinear(2 * size, size, rectified=True)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, states: Tensor, neighbours: Tensor) -> Tensor:
+        return states + self.reduce(self.dropout(self.expand(self.dropout(self.norm(states)), neighbours)))
+
+
+class Convolutions(nn.Module):
+    """Residual dilated convolutions over sequences that lie end to end, and never see one another."""
+
+    def __init__(self, size: int, dilations: Sequence[int], *, dropout: float) -> None:
+        super().__init__()
+        self.dilations = list(dilations)
+        self.blocks = nn.ModuleList(ConvolutionBlock(size, dropout=dropout) for _ in dilations)
+        self.norm = nn.LayerNorm(size)
+
+    def forward(self, states: Tensor, before: Tensor, after: Tensor) -> Tensor:
+        """(rows, size) to the same. `before` and `after` count each row's fellows in its sequence."""
+        neighbours = {distance: find_neighbours(before, after, distance) for distance in set(self.dilations)}
+        for block, distance in zip(self.blocks, self.dilations, strict=True):
+            states = block(states, neighbours[distance])
+        return self.norm(states)
+
+
+def pack_rows(rows: Tensor, lengths: Tensor) -> PackedSequence:
+    return pack_padded_sequence(rows, lengths.cpu(), batch_first=True, enforce_sorted=False)
+
+
+def cross_entropy(scores: Tensor, targets: Tensor, *, smoothing: float = 0.0) -> Tensor:
+    """The summed loss, which is zero and not undefined when every target is missing."""
+    return functional.cross_entropy(scores.float(), targets, reduction="sum", label_smoothing=smoothing)

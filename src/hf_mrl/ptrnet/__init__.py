@@ -1,1 +1,0 @@
-"""PtrNetMD without torch: candidates, label maps, arrays, and documents from the chosen paths."""
