@@ -14,8 +14,8 @@ from support.toy_cats import toy_cats
 from support.toy_hebrew import gold_sentences, toy_corpus
 from transformers.dynamic_module_utils import get_imports
 
-from hf_mrl import checkpoints, locating
-from hf_mrl.checkpoints import cards
+from hf_mrl import checkpoints
+from hf_mrl.checkpoints import cards, locating
 from hf_mrl.checkpoints.locating import model_info, model_path, shipped_models
 from hf_mrl.cli import main
 

@@ -9,13 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from hf_mrl.analysis import blocks
 from support.conllu_samples import RICH
 from support.fake_analyzer import PrefixPredictor, fake_analyzer
 from support.validation import assert_offsets_hold
 
 from hf_mrl import read_conllu
 from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.inference import blocks
 
 TEXTS = ["ישבנו בגינה. אחר כך הלכנו.", "", " \n\t", "כן", "פסקה אחת\n\nבפסקה שנייה יש עוד. " * 20]
 

@@ -1,13 +1,13 @@
 import json
 
 import pytest
-from hf_mrl.analysis import drafts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.fake_analyzer import fake_analyzer
 
 from hf_mrl.documents import Document, join_parts
 from hf_mrl.formats.writers import WRITERS
+from hf_mrl.inference import drafts
 
 PIECES = [
     "בבית",

@@ -1,9 +1,9 @@
 import pytest
 from gensim.models.fasttext import FastText, save_facebook_model
-from hf_mrl.inputs import word_vectors
 from support.lattice_samples import save
 
 from hf_mrl.errors import FileError
+from hf_mrl.nn import word_vectors
 from hf_mrl.nn.word_vectors import read_word_vectors
 
 

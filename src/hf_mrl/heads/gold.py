@@ -21,9 +21,9 @@ class AnnotatedWord(NamedTuple):
     labels: tuple[tuple[str, str], ...]
 
     def label(self, column: str) -> str | None:
-        """None where the gold is missing. A word without one of the extra labels has the empty one."""
+        """None where the gold does not annotate the column. An empty value says that the word has none."""
         is_extra = column not in ("upos", "feats", "xpos")
-        return dict(self.labels).get(column, "") if is_extra else getattr(self, column)
+        return dict(self.labels).get(column) if is_extra else getattr(self, column)
 
 
 class AnnotatedToken(NamedTuple):
