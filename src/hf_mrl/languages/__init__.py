@@ -11,8 +11,6 @@ POINTS_ARE_SPELLING = frozenset({"hbo", "yi"})
 # Elsewhere a zero-width joiner after an Arabic or Indic letter is spelling, as in Persian.
 WITHOUT_JOINERS = frozenset({"ar", "he", "tr"})
 DOTTED_ORDINALS = frozenset({"tr"})
-# Their treebanks' sentences are often paragraphs, so they teach nothing about where sentences end.
-PARAGRAPH_TREEBANKS = frozenset({"ar"})
 # After a year and its era, as in "1990 م.", these carry the sentence on.
 CONTINUATIONS = frozenset({"إلى", "الى", "حتى", "في", "من", "على", "أو", "-", "—", "/", ")", "،", ","})
 

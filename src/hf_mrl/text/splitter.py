@@ -30,11 +30,20 @@ class Splitter:
         self._stops = StopFinder(self.habits)
 
     @classmethod
-    def fit(cls, sentences: Iterable[Sentence], normalizer: Normalizer) -> Self:
-        """Learn from a treebank's sentences, in order. A gap between two tokens' offsets is a space."""
+    def fit(
+        cls, sentences: Iterable[Sentence], normalizer: Normalizer, *, learn_sentence_ends: bool = True
+    ) -> Self:
+        """Learn how a treebank splits its text.
+
+        Args:
+            sentences: The treebank's sentences, in order. A gap between two tokens' offsets is a space.
+            normalizer: The normaliser of the treebank's language.
+            learn_sentence_ends: False leaves the ends of sentences to the rules. Pass it for a treebank whose
+                sentences are often whole paragraphs, as PADT's are.
+        """
         from hf_mrl.text.splitting.fitting import learn_habits
 
-        return cls(normalizer, learn_habits(list(sentences), normalizer))
+        return cls(normalizer, learn_habits(list(sentences), normalizer, learn_sentence_ends))
 
     def to_dict(self) -> dict[str, Any]:
         return {"language": self.normalizer.language, "habits": asdict(self.habits)}

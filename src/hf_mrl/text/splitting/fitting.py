@@ -10,7 +10,6 @@ from typing import TypeVar
 import numpy as np
 
 from hf_mrl.documents import Sentence
-from hf_mrl.languages import PARAGRAPH_TREEBANKS
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitting.atoms import WORDS, Habits, Question, describe
 from hf_mrl.text.splitting.junctions import junction_questions
@@ -40,15 +39,15 @@ class _Gold:
     sentence_ends: set[int] = field(default_factory=set)
 
 
-def learn_habits(sentences: Sequence[Sentence], normalizer: Normalizer) -> Habits:
+def learn_habits(sentences: Sequence[Sentence], normalizer: Normalizer, learn_sentence_ends: bool) -> Habits:
     """Each stage learns from the tokens that the stages before it really give."""
     paragraphs = [_lay_out(group) for group in _paragraphs(sentences)]
     habits = Habits(junctions=fit_weights(_junction_examples(paragraphs, normalizer)))
     _learn_letters(habits, paragraphs, normalizer)
     _learn_spaces(habits, paragraphs, normalizer)
-    if normalizer.language not in PARAGRAPH_TREEBANKS:
+    if learn_sentence_ends:
         _list_stops(habits, sentences, normalizer)
-    _learn_stops(habits, paragraphs, normalizer)
+    _learn_stops(habits, paragraphs, normalizer, learn_sentence_ends)
     return habits
 
 
@@ -162,7 +161,9 @@ def _list_stops(habits: Habits, sentences: Sequence[Sentence], normalizer: Norma
     habits.words_end_sentences = len(unstopped) - signs.total() > _BARE_END_SHARE * len(sentences)
 
 
-def _learn_stops(habits: Habits, paragraphs: list[_Gold], normalizer: Normalizer) -> None:
+def _learn_stops(
+    habits: Habits, paragraphs: list[_Gold], normalizer: Normalizer, learn_sentence_ends: bool
+) -> None:
     tokenizer, finder = Tokenizer(normalizer, habits), StopFinder(habits)
     full_stops: list[Example] = []
     sentence_ends: list[Example] = []
@@ -177,7 +178,7 @@ def _learn_stops(habits: Habits, paragraphs: list[_Gold], normalizer: Normalizer
             )
         )
     habits.full_stops = fit_weights(full_stops)
-    if normalizer.language not in PARAGRAPH_TREEBANKS:
+    if learn_sentence_ends:
         habits.sentence_ends = fit_weights(sentence_ends)
 
 
