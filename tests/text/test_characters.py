@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.fake_analyzer import fake_analyzer
 
-from hf_mrl.text.characters import nfc
+from hf_mrl.text.normalizer import nfc
 
 MARKS = "\u0301\u0316\u0323\u0344\u034f\u05b0\u05b8\u05bc\u0653\u093c\u09be\u09c7\u0f71\u0f73"
 

@@ -17,8 +17,8 @@ def shown(splitter, text):
     return " ¶ ".join(" ".join(sentence.tokens) for sentence in splitter.split(text))
 
 
-def fitted(lines, language=None):
-    return Splitter.fit(treebank(lines * 6), Normalizer(language))
+def fitted(lines, language=None, **options):
+    return Splitter.fit(treebank(lines * 6), Normalizer(language), **options)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_no_treebank_cuts_times_prices_or_links():
 
 
 def test_arabic_gets_real_sentences_from_a_treebank_of_paragraphs():
-    splitter = fitted(["جاء الولد|. ثم ذهب|. ثم نام|."], "ar")
+    splitter = fitted(["جاء الولد|. ثم ذهب|. ثم نام|."], "ar", learn_sentence_ends=False)
     assert shown(splitter, "جاء الولد. ثم ذهب.") == "جاء الولد . ¶ ثم ذهب ."
 
 
@@ -232,7 +232,8 @@ def test_dev_scores(stem, least_tokens, least_sentences):
     train, dev = (
         hf_mrl.read_conllu(DATA / f"ud-2.5/UD_{stem}-ud-{part}.conllu") for part in ("train", "dev")
     )
-    splitter = Splitter.fit((s for d in train for s in d.sentences), Normalizer(stem.partition("/")[2][:2]))
+    sentences, normalizer = (s for d in train for s in d.sentences), Normalizer(stem.partition("/")[2][:2])
+    splitter = Splitter.fit(sentences, normalizer, learn_sentence_ends="PADT" not in stem)
     gold = [(n, [(t.start, t.text) for t in s.tokens]) for n, d in enumerate(dev) for s in d.sentences]
     found = [
         (n, list(zip(s.starts, s.tokens, strict=True)))

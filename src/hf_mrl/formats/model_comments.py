@@ -1,14 +1,11 @@
 """The CoNLL-U comments that say what made a document, in which language and with which labels."""
 
 from hf_mrl.documents import Document, Sentence
+from hf_mrl.languages import SHIPPED
 
 MODEL_COMMENTS = ("# model = ", "# model_language = ", "# model_labels = ")
 _NO_LANGUAGE = "und"
-_SHIPPED = {
-    **dict.fromkeys(("cats-hebrew", "ptrnet-hebrew", "ptrnet-hebrew-spmrl"), "he"),
-    **dict.fromkeys(("cats-turkish", "ptrnet-turkish"), "tr"),
-    "cats-arabic": "ar",
-}
+_LANGUAGE_OF_MODEL = {name: language.code for language in SHIPPED for name in language.models.values()}
 
 
 def model_comments(stamp: str, language: str | None, label_keys: list[str] | None) -> list[str]:
@@ -29,4 +26,4 @@ def read_model_comments(sentence: Sentence) -> Document:
 
 
 def _implied_language(stamp: str) -> str | None:
-    return _SHIPPED.get(stamp.partition("@")[0])
+    return _LANGUAGE_OF_MODEL.get(stamp.partition("@")[0])

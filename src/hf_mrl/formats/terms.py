@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from hf_mrl.documents import Document, Part, Word
 from hf_mrl.formats.jsonl import to_json
+from hf_mrl.languages import DEFAULT, LANGUAGES, Language
 from hf_mrl.text.normalizer import Normalizer
 
 _DROPPED_TAGS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
@@ -15,21 +16,22 @@ def document_terms(document: Document) -> list[str]:
 
 
 def word_terms(words: Iterable[Word], language: str | None) -> list[str]:
-    return [term for word in words if (term := _term(word.form, word.lemma, word.upos, language))]
+    rules = LANGUAGES.get(language, DEFAULT)
+    return [term for word in words if (term := _term(word.form, word.lemma, word.upos, rules))]
 
 
 @lru_cache(maxsize=1 << 16)
-def _term(form: str, lemma: str | None, upos: str | None, language: str | None) -> str | None:
+def _term(form: str, lemma: str | None, upos: str | None, language: Language) -> str | None:
     if upos in _DROPPED_TAGS:
         return None
-    normalizer = Normalizer(language)
+    normalizer = Normalizer(language.code)
     term = normalizer.lower(normalizer.normalize(lemma or form)).strip("_")
     if not any(map(str.isalnum, term)):
         return None
-    if language == "ar" and not lemma:
+    if language.stemmer and not lemma:
         from Stemmer import Stemmer
 
-        return Stemmer("arabic", 0).stemWord(term)
+        return Stemmer(language.stemmer, 0).stemWord(term)
     return term
 
 

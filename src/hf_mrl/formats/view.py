@@ -11,6 +11,7 @@ import regex
 
 from hf_mrl.documents import TOKENS_AT_ONCE, Document, Part, Sentence, Token, Word
 from hf_mrl.formats.jsonl import to_json
+from hf_mrl.languages import DEFAULT, LANGUAGES
 
 LOW_CONFIDENCE = 0.8
 # A notebook stores every output, and a browser slows down on a corpus.
@@ -18,7 +19,6 @@ NOTEBOOK_TOKENS = 1000
 
 _RIGHT_TO_LEFT = regex.compile(r"(?V1)[\p{L}&&[\p{Bidi_Class=R}\p{Bidi_Class=AL}]]")
 _LEFT_TO_RIGHT = regex.compile(r"(?V1)[\p{L}&&\p{Bidi_Class=L}]")
-_RIGHT_TO_LEFT_LANGUAGES = frozenset({"ar", "fa", "hbo", "he", "ug", "ur", "yi"})
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -102,7 +102,7 @@ def _direction(text: str, language: str | None) -> str:
     """A browser would go by the first letter, which is wrong where a foreign name opens the sentence."""
     if not _RIGHT_TO_LEFT.search(text):
         return "ltr"
-    if language in _RIGHT_TO_LEFT_LANGUAGES:
+    if LANGUAGES.get(language, DEFAULT).right_to_left:
         return "rtl"
     return "rtl" if len(_RIGHT_TO_LEFT.findall(text)) >= len(_LEFT_TO_RIGHT.findall(text)) else "ltr"
 

@@ -1,18 +1,40 @@
-"""What is known about particular languages before any treebank is read."""
+"""The languages that have rules of their own, and the codes by which they are known."""
 
 import re
+from dataclasses import replace
 from os import PathLike
 from pathlib import PurePath
 
 from hf_mrl.errors import HfMrlError
+from hf_mrl.languages.arabic import ARABIC
+from hf_mrl.languages.hebrew import HEBREW
+from hf_mrl.languages.record import Language, words
+from hf_mrl.languages.turkish import TURKISH
 
-DOTLESS_I = frozenset({"az", "crh", "gag", "ota", "qtd", "tr"})
-POINTS_ARE_SPELLING = frozenset({"hbo", "yi"})
-# Elsewhere a zero-width joiner after an Arabic or Indic letter is spelling, as in Persian.
-WITHOUT_JOINERS = frozenset({"ar", "he", "tr"})
-DOTTED_ORDINALS = frozenset({"tr"})
-# After a year and its era, as in "1990 م.", these carry the sentence on.
-CONTINUATIONS = frozenset({"إلى", "الى", "حتى", "في", "من", "على", "أو", "-", "—", "/", ")", "،", ","})
+# The languages that have a module of their own.
+SHIPPED = (HEBREW, ARABIC, TURKISH)
+_OTHERS = (
+    Language("az", "Azerbaijani", other_codes={"aze"}, dotless_i=True),
+    Language("crh", "Crimean Tatar", dotless_i=True),
+    Language("fa", "Persian", right_to_left=True),
+    Language("gag", "Gagauz", dotless_i=True),
+    Language("hbo", "Ancient Hebrew", right_to_left=True, keeps_points=True),
+    Language("ota", "Ottoman Turkish", dotless_i=True),
+    Language("qtd", "Turkish German", dotless_i=True),
+    Language("ug", "Uyghur", right_to_left=True),
+    Language("ur", "Urdu", right_to_left=True),
+    Language("yi", "Yiddish", other_codes={"yid"}, right_to_left=True, keeps_points=True),
+)
+# The rules of any other language. Its words count in every language, since text quotes other languages.
+DEFAULT = Language(
+    None,
+    "any language",
+    may_end_sentence=TURKISH.may_end_sentence,
+    before_numbers=words("no nr tel") | HEBREW.before_numbers,
+    before_letter_labels=words("vitamin plan") | HEBREW.before_letter_labels | ARABIC.before_letter_labels,
+)
+# Read it as `LANGUAGES.get(code, DEFAULT)`, and add to it with `register_language`.
+LANGUAGES: dict[str | None, Language] = {}
 
 # ISO 639-1 in full. Any three letters pass for one of the thousands of longer codes.
 _ISO_639 = re.compile(
@@ -20,40 +42,36 @@ _ISO_639 = re.compile(
     "|i[adegikostu]|j[av]|k[agijklmnorsuvwy]|l[abginotuv]|m[ghiklnrsty]|n[abdeglnorvy]|o[cjmrs]|p[ailst]|qu"
     "|r[mnouw]|s[acdegiklmnoqrstuvw]|t[aeghiklnorstwy]|u[gkrz]|v[eio]|w[ao]|xh|y[io]|z[ahu]"
 )
-# The rules above go by the shortest code.
-_SHORTER_CODES = {"ara": "ar", "arb": "ar", "aze": "az", "heb": "he", "tur": "tr", "yid": "yi"}
+# Languages without rules, which users are still likely to call by name, and Hebrew's withdrawn code.
 _CODES_OF_NAMES = {
     "amharic": "am",
-    "ancient hebrew": "hbo",
-    "arabic": "ar",
-    "azerbaijani": "az",
     "english": "en",
     "finnish": "fi",
     "french": "fr",
     "german": "de",
-    "hebrew": "he",
     "hungarian": "hu",
     "iw": "he",
     "korean": "ko",
     "maltese": "mt",
-    "persian": "fa",
     "russian": "ru",
     "spanish": "es",
-    "turkish": "tr",
-    "urdu": "ur",
-    "uyghur": "ug",
-    "yiddish": "yi",
 }
-
 _UD_FILE_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+-ud-")
 
 
 def language_code(language: str) -> str:
-    """The code by which rules know `language`, which must be an ISO 639 code, as the Hub demands."""
+    """The code by which the rules know a language.
+
+    Args:
+        language: An ISO 639 code, as the Hub demands. Anything else raises `HfMrlError`.
+    """
     if _ISO_639.fullmatch(language):
-        return _SHORTER_CODES.get(language, language)
+        return next(
+            (code for code, each in LANGUAGES.items() if code and language in each.other_codes), language
+        )
     name = language.lower().replace("_", " ")
-    meant = _CODES_OF_NAMES.get(name, re.split("[- ]", name)[0])
+    codes = _CODES_OF_NAMES | {each.name.lower(): code for code, each in LANGUAGES.items() if code}
+    meant = codes.get(name, re.split("[- ]", name)[0])
     advice = f"use {meant}" if _ISO_639.fullmatch(meant) else "use one such as he, ar or tr"
     raise HfMrlError(f"the language {language!r} is not an ISO 639 code; {advice}")
 
@@ -64,12 +82,23 @@ def language_of_file(path: str | PathLike[str] | None) -> str | None:
     return named[1] if named else None
 
 
-_HEBREW_PREFIXES = re.compile("ו?(?:ש|כש|לכש|מש)?(?:[בלמ]?כ|[בלמ]|[כמ]?ה|כ[בל])?")
+def register_language(language: Language) -> None:
+    """Make the models that this process trains or loads from now on follow a language's rules.
+
+    Args:
+        language: The rules. They replace any that its code had.
+    """
+    if language_code(language.code or "") != language.code:
+        raise HfMrlError(f"{language.code} is a longer code of another language; use the shortest code")
+    if any(len(letter) != 1 for pair in language.same_letters.items() for letter in pair):
+        raise HfMrlError(f"same_letters of {language.name} must map single characters to single characters")
+    LANGUAGES[language.code] = replace(
+        language,
+        may_end_sentence=language.may_end_sentence | DEFAULT.may_end_sentence,
+        before_numbers=language.before_numbers | DEFAULT.before_numbers,
+        before_letter_labels=language.before_letter_labels | DEFAULT.before_letter_labels,
+    )
 
 
-def is_hebrew(word: str) -> bool:
-    return "א" <= word[-1:] <= "ת"
-
-
-def is_hebrew_prefix(word: str) -> bool:
-    return bool(word and _HEBREW_PREFIXES.fullmatch(word))
+for _language in (*SHIPPED, *_OTHERS):
+    register_language(_language)

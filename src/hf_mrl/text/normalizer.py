@@ -1,25 +1,53 @@
-"""What the model sees of a token, and the way back to the caller's characters."""
+"""The ways in which characters vary, what the model sees of a token, and the way back to its characters."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import count
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from itertools import count, groupby
 from typing import NamedTuple
 
-from hf_mrl.languages import DOTLESS_I, POINTS_ARE_SPELLING, WITHOUT_JOINERS
-from hf_mrl.text import characters
+import regex
 
+from hf_mrl.languages import DEFAULT, LANGUAGES, Language
+
+# The insides of regex classes.
+# Hebrew vowel points and accents, Arabic and Syriac vowel signs, and Quranic annotation.
+POINTS = (
+    "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u0652\u0656-\u065f\u0670"
+    "\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed\u0730-\u074a\u08d3-\u08e1\u08e3-\u08ff\ufb1e"
+)
+# The soft hyphen, direction and zero-width marks, variation selectors and the byte-order mark.
+INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"
+_TATWEEL = "\u0640"
+APOSTROPHES = "'`´ʹʼ׳‘’‚‛′‹›"
+QUOTES = '"«»ʺ״“”„‟″'
+_HYPHENS = "-֊־‐‑−"
+DASHES = "‒–—―"
+
+_ASCII_OF = {
+    **dict.fromkeys(APOSTROPHES, "'"),
+    **dict.fromkeys(QUOTES, '"'),
+    **dict.fromkeys(_HYPHENS + DASHES, "-"),
+    **{"٫": ".", "٬": ",", "٪": "%"},
+}
+
+# A character with its marks, which a stray space may part from it; or two apostrophes, which stand for a
+# quotation mark. The bound keeps Unicode's reordering of marks linear.
+_clusters = regex.compile(
+    rf"(?s)[{APOSTROPHES}]{{2}}|^(?:[\p{{M}}{INVISIBLE}]\s?){{1,30}}"
+    rf"|.(?:\s?[\p{{M}}{INVISIBLE}]|[{_TATWEEL}\u1160-\u11ff\uff9e\uff9f]){{0,30}}"
+).findall
+_LONG_RUN_OF_MARKS = regex.compile(r"\p{M}{30,}")
 _EXPANDED = {"<font>", "<initial>", "<medial>", "<final>", "<isolated>", "<wide>", "<narrow>", "<small>"}
-_ARABIC_LETTERS = {"ی": "ي", "ک": "ك", "ٱ": "ا"}
-_POINT = re.compile(f"[{characters.POINTS}]")
-_INVISIBLE = re.compile(f"[{characters.INVISIBLE}{characters.TATWEEL}]")
+_POINT = re.compile(f"[{POINTS}]")
+_INVISIBLE = re.compile(f"[{INVISIBLE}{_TATWEEL}]")
 _INVISIBLE_BUT_JOINERS = re.compile(f"(?![\u200c\u200d]){_INVISIBLE.pattern}")
 # A hamza or madda that composed with nothing, the dot that `"İ".lower()` leaves, and Russian stress.
 _LEFT_OVER = re.compile("[\u0653-\u0655]|(?<=i)\u0307|(?<=[а-яА-Я])\u0301")
 # Whatever is not an everyday Latin, Cyrillic, Hebrew or Arabic character, or ASCII.
-_UNUSUAL = re.compile("[^ -_a-~À-ſА-яא-תء-غف-ي،؛؟]|''")
+_UNUSUAL = "[^ -_a-~À-ſА-яא-תء-غف-ي،؛؟]|''"
 
 
 class Piece(NamedTuple):
@@ -31,21 +59,31 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Normalizer:
-    """Folds the many ways of writing a token into one. `language` is an ISO 639 code, if known."""
+    """Folds the many ways of writing a token into one.
+
+    Args:
+        language: An ISO 639 code, if it is known. `rules` is then that language's record.
+    """
 
     language: str | None = None
+    rules: Language = field(init=False, repr=False, compare=False)
+    _unusual: re.Pattern[str] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        rules = LANGUAGES.get(self.language, DEFAULT)
+        object.__setattr__(self, "rules", rules)
+        object.__setattr__(self, "_unusual", _unusual_characters(rules))
 
     def normalize(self, token: str) -> str:
         """The token as the model sees it. Case is kept, and the result is empty only if the token is."""
-        if not _UNUSUAL.search(token):
+        if not self._unusual.search(token):
             return token
-        language = self.language
-        return "".join([_read(each, language)[0] for each in characters.clusters(token)]) or _bare(token)
+        return "".join([_read(each, self.rules)[0] for each in _clusters(token)]) or _bare(token)
 
     def normalize_all(self, tokens: Sequence[str]) -> list[str]:
-        if not _UNUSUAL.search(" ".join(tokens)):
+        if not self._unusual.search(" ".join(tokens)):
             return list(tokens)
-        unusual = _UNUSUAL.search
+        unusual = self._unusual.search
         return [self.normalize(token) if unusual(token) else token for token in tokens]
 
     def pieces(self, token: str) -> list[Piece]:
@@ -55,41 +93,45 @@ class Normalizer:
         letters of a ligature share its start.
         """
         pieces: list[Piece] = []
-        if _UNUSUAL.search(token):
+        if self._unusual.search(token):
             offset = 0
-            for cluster in characters.clusters(token):
-                for start, spelling in _read(cluster, self.language)[1]:
+            for cluster in _clusters(token):
+                for start, spelling in _read(cluster, self.rules)[1]:
                     pieces.append(Piece(offset + start if pieces else 0, spelling))
                 offset += len(cluster)
         return pieces or list(map(Piece, count(), _bare(token)))
 
     def lower(self, text: str) -> str:
         """Lower case of the same length, with Turkish and Azeri dotless i where the language has it."""
-        if self.language in DOTLESS_I:
+        if self.rules.dotless_i:
             text = text.replace("I", "ı")
         return text.replace("İ", "i").lower()
 
     def upper(self, text: str) -> str:
-        return (text.replace("i", "İ") if self.language in DOTLESS_I else text).upper()
+        return (text.replace("i", "İ") if self.rules.dotless_i else text).upper()
 
     def strip_marks(self, text: str) -> str:
         """The caller's own spelling in NFC, less optional and invisible marks. May be empty."""
-        if not _UNUSUAL.search(text):
+        if not self._unusual.search(text):
             return text
-        return "".join(
-            piece.spelling for each in characters.clusters(text) for piece in _read(each, self.language)[1]
-        )
+        return "".join(piece.spelling for each in _clusters(text) for piece in _read(each, self.rules)[1])
+
+
+@cache
+def _unusual_characters(language: Language) -> re.Pattern[str]:
+    everyday = [re.escape(letter) for letter in language.same_letters if not re.match(_UNUSUAL, letter)]
+    return re.compile("|".join([_UNUSUAL, *everyday]))
 
 
 def _bare(token: str) -> str:
     """For a token that needs no change or has no letter. Tatweel on its own is a dash."""
-    return characters.TATWEEL if characters.TATWEEL in token else token
+    return _TATWEEL if _TATWEEL in token else token
 
 
 @lru_cache(maxsize=8192)
-def _read(cluster: str, language: str | None) -> tuple[str, tuple[Piece, ...]]:
+def _read(cluster: str, language: Language) -> tuple[str, tuple[Piece, ...]]:
     """Normalise a character with the marks that follow it."""
-    if cluster[-1] in characters.APOSTROPHES and len(cluster) == 2:
+    if cluster[-1] in APOSTROPHES and len(cluster) == 2:
         return '"', (Piece(0, cluster),)
     spelling = _spell(cluster, language)
     pieces: list[Piece] = []
@@ -100,11 +142,11 @@ def _read(cluster: str, language: str | None) -> tuple[str, tuple[Piece, ...]]:
     return "".join(_fold(character, language) for character in spelling), tuple(pieces)
 
 
-def _spell(cluster: str, language: str | None) -> str:
-    keeps_joiners = language not in WITHOUT_JOINERS and "\u0600" <= cluster[0] < "\u0e00"
+def _spell(cluster: str, language: Language) -> str:
+    keeps_joiners = language.keeps_joiners and "\u0600" <= cluster[0] < "\u0e00"
     text = "".join(map(_expand, "".join(cluster.split()) or cluster))
     text = (_INVISIBLE_BUT_JOINERS if keeps_joiners else _INVISIBLE).sub("", text)
-    if language in POINTS_ARE_SPELLING:
+    if language.keeps_points:
         return unicodedata.normalize("NFC", text)
     text = _POINT.sub("", unicodedata.normalize("NFD", text))
     return _LEFT_OVER.sub("", unicodedata.normalize("NFC", text))
@@ -119,11 +161,22 @@ def _expand(character: str) -> str:
     return character if " " in expanded else expanded
 
 
-def _fold(character: str, language: str | None) -> str:
+def _fold(character: str, language: Language) -> str:
     if character.isdecimal():
         return str(unicodedata.decimal(character))
     if character.isspace():
         return " "
-    if language == "ar":
-        character = _ARABIC_LETTERS.get(character, character)
-    return characters.ASCII_OF.get(character, character)
+    return language.same_letters.get(character) or _ASCII_OF.get(character, character)
+
+
+def nfc(text: str) -> str:
+    """Unicode's NFC. `unicodedata` alone takes quadratic time to put a long run of marks in order."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return unicodedata.normalize("NFC", _LONG_RUN_OF_MARKS.sub(lambda run: _in_order(run[0]), text))
+
+
+def _in_order(marks: str) -> str:
+    decomposed = "".join([unicodedata.normalize("NFD", mark) for mark in marks])
+    runs = groupby(decomposed, lambda mark: unicodedata.combining(mark) > 0)
+    return "".join([mark for _, run in runs for mark in sorted(run, key=unicodedata.combining)])

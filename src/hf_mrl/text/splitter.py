@@ -1,15 +1,22 @@
 """Raw text into sentences and tokens, by rules that a treebank adjusts."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
 from hf_mrl.documents import PARAGRAPH_BREAK, Sentence
-from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.splitting.atoms import Habits, Question
-from hf_mrl.text.splitting.geresh import cut_closing_quotes, may_close_quotation
+from hf_mrl.languages.hebrew import LETTERS, PREFIX_LETTERS
+from hf_mrl.text.normalizer import APOSTROPHES, INVISIBLE, POINTS, Normalizer
+from hf_mrl.text.splitting.atoms import Habits, Question, atom_spans
 from hf_mrl.text.splitting.stops import Ask, Paragraph, StopFinder
-from hf_mrl.text.splitting.tokenizer import Tokenizer, join_tokens
+from hf_mrl.text.splitting.tokenizer import Tokenizer, Tokens, join_tokens
+
+_may_close_quotation = re.compile(
+    f"[{LETTERS}\ufb1d-\ufb4f{POINTS}{INVISIBLE}][{APOSTROPHES}](?![{LETTERS}])"
+).search
+_opens_after_prefix = re.compile(f"[{PREFIX_LETTERS}]{{1,3}}'[{LETTERS}]{{2}}").match
+_ends_in_apostrophe = re.compile(f".*[{LETTERS}]'").fullmatch
 
 
 class SplitSentence(NamedTuple):
@@ -21,7 +28,12 @@ class SplitSentence(NamedTuple):
 
 
 class Splitter:
-    """Without `habits` it follows its rules alone. Threads may share one."""
+    """Splits text into sentences and tokens. Threads may share one.
+
+    Args:
+        normalizer: The normaliser of the text's language, whose rules the splitter follows.
+        habits: What `fit` learned from a treebank. Without them, the rules decide everything.
+    """
 
     def __init__(self, normalizer: Normalizer, habits: Habits | None = None) -> None:
         self.normalizer = normalizer
@@ -72,7 +84,7 @@ class Splitter:
         tokens, starts = self.tokenizer.tokenize(text)
         paragraph = Paragraph(tokens, starts, self.normalizer)
         stops = self._stops.find(paragraph, stands_alone=self._stands_alone, ends_sentence=ends_sentence)
-        has_apostrophes = may_close_quotation(text)
+        has_apostrophes = _may_close_quotation(text)
         first, joins = 0, []
         for index, ends in (*stops, (len(tokens) - 1, True)):
             if not ends:
@@ -81,8 +93,8 @@ class Splitter:
                 own = tokens[first : index + 1], starts[first : index + 1]
                 if joins:
                     own = join_tokens(text, *own, joins)
-                if has_apostrophes and may_close_quotation(text, starts[first], paragraph.end(index)):
-                    own = cut_closing_quotes(*own, self.normalizer)
+                if has_apostrophes and _may_close_quotation(text, starts[first], paragraph.end(index)):
+                    own = _cut_closing_quotes(*own, self.normalizer)
                 yield SplitSentence(
                     own[0], [start + offset for start in own[1]] if offset else own[1], not first
                 )
@@ -93,3 +105,25 @@ class Splitter:
 
     def _ends_sentence(self, question: Question) -> bool:
         return question.answer(self.habits.sentence_ends)
+
+
+def _cut_closing_quotes(tokens: list[str], starts: list[int], normalizer: Normalizer) -> Tokens:
+    """In one sentence, a Hebrew word's last apostrophe is a geresh (וכו') unless it closes a quotation."""
+    parts: list[str] = []
+    places: list[int] = []
+    is_open = False
+    for index, plain in enumerate(normalizer.normalize_all(tokens)):
+        token, start = tokens[index], starts[index]
+        if plain == "'":
+            is_open = not is_open and starts[index + 1 : index + 2] == [start + len(token)]
+        elif _opens_after_prefix(plain):
+            is_open = True
+        if is_open and _ends_in_apostrophe(plain):
+            *_, (cut, _) = atom_spans(token)
+            if cut:
+                parts.append(token[:cut])
+                places.append(start)
+            token, start, is_open = token[cut:], start + cut, False
+        parts.append(token)
+        places.append(start)
+    return parts, places

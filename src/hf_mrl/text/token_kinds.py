@@ -9,7 +9,8 @@ from typing import Self
 
 import regex
 
-from hf_mrl.text.characters import APOSTROPHES, INVISIBLE, QUOTES
+from hf_mrl.languages import DEFAULT, LANGUAGES, hebrew
+from hf_mrl.text.normalizer import APOSTROPHES, INVISIBLE, QUOTES
 
 _DOMAINS = (
     "com|org|net|edu|gov|mil|int|info|biz|io|ai|app|dev|co|me|tv|ly|gl|fm|xyz|eu|uk|us|ca|au|ch|nl|fr|ru|cn|jp"
@@ -26,7 +27,8 @@ _TAIL = (
 )
 _URL = rf"(?:[a-zA-Z]{{2,8}}://|(?:www|WWW)\.(?=\w)|mailto:|{_HOST}(?=[/?#][\w?#@~])){_TAIL}|{_HOST}/?"
 _ADDRESS = rf"[{_LETTER}_][{_LETTER}_.+-]{{0,63}}+@{_NAME}(?:\.{_NAME}){{1,5}}"
-_TAG = rf"(?<![{_LETTER}])[#@]\d{{0,8}}+[\p{{L}}_](?:[\w{INVISIBLE}]++|[{QUOTES}](?=[א-ת])|\.(?=[a-z]))*+"
+_GERSHAYIM = f"[{QUOTES}](?=[{hebrew.LETTERS}])"
+_TAG = rf"(?<![{_LETTER}])[#@]\d{{0,8}}+[\p{{L}}_](?:[\w{INVISIBLE}]++|{_GERSHAYIM}|\.(?=[a-z]))*+"
 _SUFFIX = rf"(?:[{APOSTROPHES}]\p{{L}}[\p{{L}}\p{{M}}]*+)?"
 _PICTURE = r"\p{Extended_Pictographic}[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
 _EMOJI = rf"{_PICTURE}(?:\u200d{_PICTURE})*+|\p{{Regional_Indicator}}{{1,2}}|[0-9#*]\ufe0f?\u20e3"
@@ -55,7 +57,7 @@ _JOINERS = "-'\"._+#= "
 _COPIED = re.compile(f"{_FOREIGN}+|{_DIGIT}+")
 _ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK"}
 # A treebank with less of a script than this only quotes names in it.
-_LEAST_SHARE = 0.1
+_LEAST_SHARE = 0.03
 # So many of a word's first letters show where it starts in its lemma.
 _OPENING = 3
 
@@ -79,9 +81,10 @@ def count_scripts(texts: Mapping[str, int]) -> Counter[str]:
 
 
 def stem_of(form: str, language: str | None) -> str:
-    """A word without a treebank's underscores, and in Turkish without the suffixes behind an apostrophe."""
+    """A word without a treebank's underscores, and without suffixes behind an apostrophe, as in Turkish."""
     stem = form.strip("_")
-    return stem.partition("'")[0] if language == "tr" and stem.strip("'") else stem
+    has_suffixes = "'" in stem and stem.strip("'") and LANGUAGES.get(language, DEFAULT).apostrophe_suffixes
+    return stem.partition("'")[0] if has_suffixes else stem
 
 
 class Scripts(dict[int, str]):

@@ -11,8 +11,7 @@ import numpy as np
 
 from hf_mrl.documents import Sentence
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.splitting.atoms import WORDS, Habits, Question, describe
-from hf_mrl.text.splitting.junctions import junction_questions
+from hf_mrl.text.splitting.atoms import WORDS, Habits, Question, describe, junction_questions
 from hf_mrl.text.splitting.stops import STOPS, Ask, Paragraph, StopFinder
 from hf_mrl.text.splitting.tokenizer import Tokenizer
 from hf_mrl.text.splitting.unspaced import LONGEST_WORD, WordPaths, is_letter, letter_questions

@@ -4,11 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from hf_mrl.languages import CONTINUATIONS, DOTTED_ORDINALS, is_hebrew_prefix
-from hf_mrl.text.characters import INVISIBLE
-from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.splitting import abbreviations
-from hf_mrl.text.splitting.abbreviations import MAY_END_SENTENCE
+from hf_mrl.languages import arabic, hebrew, words
+from hf_mrl.text.normalizer import INVISIBLE, Normalizer
 from hf_mrl.text.splitting.atoms import (
     ALPHANUMERIC,
     ALWAYS,
@@ -28,9 +25,23 @@ from hf_mrl.text.splitting.atoms import (
     Habits,
     Question,
     describe,
+    is_hebrew_prefix,
 )
 
+Ask = Callable[[Question], bool]
+
+_UNSPACED_STOPS = "。！？｡។៕။།"
+STOPS = frozenset(".?!…؟۔।॥።፧։܀᙮᠃‼⁇⁈⁉．" + _UNSPACED_STOPS)
+_MAY_HIDE_STOP = re.findall(f"[{INVISIBLE}]", "\u061c\ufeff" + "".join(map(chr, range(0x200B, 0x2070))))
+_CLOSERS = frozenset(")]}」』）》】")
+_QUOTES = frozenset("\"'")
+_PAUSES = frozenset(",،;؛:、")
+_MOST_CLOSERS = 12
 _LONGEST_QUOTATION = 60
+# English abbreviations, which text in any language has.
+_ABBREVIATIONS = words("mr mrs dr prof st jr vs inc ltd corp pp cf etc")
+_is_roman = re.compile("[xvıi]{1,5}").fullmatch
+_is_initials = re.compile(r"(?:[^\W\d]{1,4}\.)+[^\W\d]{1,2}").fullmatch
 
 
 @dataclass(slots=True)
@@ -60,17 +71,14 @@ class Paragraph:
         return signs.count('"') % 2 == 1
 
 
-_is_roman = re.compile("[xvıi]{1,5}").fullmatch
-_is_initials = re.compile(r"(?:[^\W\d]{1,4}\.)+[^\W\d]{1,2}").fullmatch
-
-
 def abbreviation_odds(paragraph: Paragraph, index: int, word: Atom, after: Atom) -> float:
     """For `word`, which is token `index`. `after` follows its full stop."""
-    language = paragraph.normalizer.language
-    if word.key in abbreviations.known_abbreviations(language) and _is_meant(paragraph, index, word, after):
-        return ALWAYS if language in abbreviations.LISTED_LANGUAGES else YES
+    language = paragraph.normalizer.rules
+    is_listed = word.key in language.abbreviations or word.key in _ABBREVIATIONS
+    if is_listed and _is_meant(paragraph, index, word, after):
+        return ALWAYS if language.abbreviations else YES
     if ("." in word.key and _is_initials(word.key)) or (
-        after.kind == NUMBER and word.key in abbreviations.BEFORE_NUMBERS
+        after.kind == NUMBER and word.key in language.before_numbers
     ):
         return ALWAYS
     if after is NOTHING:
@@ -100,7 +108,7 @@ def full_stop_question(paragraph: Paragraph, index: int, word: Atom, after: Atom
 
 
 def _is_meant(paragraph: Paragraph, index: int, word: Atom, after: Atom) -> bool:
-    if word.key in abbreviations.ALSO_WORDS:
+    if word.key in paragraph.normalizer.rules.also_words:
         return after.kind in WORDS and (word.shape == "Aa" or paragraph.atom(index - 1).kind == "(")
     return not _ends_compound(paragraph, index)
 
@@ -109,7 +117,7 @@ def _ordinal_odds(paragraph: Paragraph, index: int, number: Atom, after: Atom) -
     is_short = number.shape not in ("9999", "99999", "9x")
     if index == paragraph.first and number.shape != "9999":
         return ALWAYS  # It numbers an item of a list.
-    if paragraph.normalizer.language not in DOTTED_ORDINALS:
+    if not paragraph.normalizer.rules.dotted_ordinals:
         return MAYBE if after.shape in LOWER_CASE or number.shape == "A" else NO
     if after.shape in LOWER_CASE or (is_short and after.kind == ","):
         return ALWAYS
@@ -121,13 +129,13 @@ def _initial_odds(paragraph: Paragraph, index: int, letter: Atom, after: Atom) -
         return YES if after.shape in LOWER_CASE or after.kind == NUMBER else NO
     if _ends_compound(paragraph, index):
         return NO
-    earlier = paragraph.atom(index - 1)
-    is_before_christ = letter.key == "م" and "ق" in (earlier.key, paragraph.atom(index - 2).key)
-    if letter.shape == "w" and after.shape != "w" and (earlier.kind == NUMBER or is_before_christ):
-        return YES if after.key in CONTINUATIONS else NO  # a unit or an era
-    if earlier.key in abbreviations.BEFORE_LETTER_LABELS or letter.key == "ה":  # ה also stands for God
+    language, earlier = paragraph.normalizer.rules, paragraph.atom(index - 1)
+    is_era = letter.key == arabic.CHRIST and arabic.BEFORE in (earlier.key, paragraph.atom(index - 2).key)
+    if letter.shape == "w" and after.shape != "w" and (earlier.kind == NUMBER or is_era):
+        return YES if after.key in arabic.AFTER_ERA else NO  # a unit or an era
+    if earlier.key in language.before_letter_labels or letter.key == hebrew.DIVINE_NAME:
         return DOUBTFUL
-    return ALWAYS if paragraph.normalizer.language in abbreviations.LISTED_LANGUAGES else YES
+    return ALWAYS if language.abbreviations else YES
 
 
 def _ends_compound(paragraph: Paragraph, index: int) -> bool:
@@ -136,17 +144,6 @@ def _ends_compound(paragraph: Paragraph, index: int) -> bool:
     if not joined or paragraph.atom(index - 2).kind not in LETTERS:
         return False
     return not is_hebrew_prefix(paragraph.atom(index - 2).key) or paragraph.atom(index - 3).kind == "-"
-
-
-Ask = Callable[[Question], bool]
-
-_UNSPACED_STOPS = "。！？｡។៕။།"
-STOPS = frozenset(".?!…؟۔।॥።፧։܀᙮᠃‼⁇⁈⁉．" + _UNSPACED_STOPS)
-_MAY_HIDE_STOP = re.findall(f"[{INVISIBLE}]", "\u061c\ufeff" + "".join(map(chr, range(0x200B, 0x2070))))
-_CLOSERS = frozenset(")]}」』）》】")
-_QUOTES = frozenset("\"'")
-_PAUSES = frozenset(",،;؛:、")
-_MOST_CLOSERS = 12
 
 
 class StopFinder:
@@ -204,14 +201,15 @@ def _end_question(
     before, stop, after = atoms
     offset, touches = paragraph.end(last), paragraph.touches_next(last)
     leaves_a_sign = last + 2 == len(paragraph.tokens) and after.kind not in WORDS
-    runs_on = abbreviates == ALWAYS and (before.key not in MAY_END_SENTENCE or after.shape in LOWER_CASE)
+    may_end = before.key in paragraph.normalizer.rules.may_end_sentence
+    runs_on = abbreviates == ALWAYS and (not may_end or after.shape in LOWER_CASE)
     if after.kind == MARKS or after.shape == EMOJI or leaves_a_sign or runs_on:
         return Question(offset, NEVER)
     closer = paragraph.atom(last).shape if last > index else ""
     minds_quotes = stop.key != "." or after.kind == '"' or closer
     quoting = bool(minds_quotes) and stop.kind not in WORDS and paragraph.is_quoting(last)
     if abbreviates > 0:
-        prior = MAYBE if before.key in MAY_END_SENTENCE and after.shape == "Aa" else NO
+        prior = MAYBE if may_end and after.shape == "Aa" else NO
     elif stop.key[0] not in STOPS:
         prior = NO
     elif touches:

@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.text.splitting.atoms import NOTHING, Habits, Question, describe, is_plain_word, leading_marks
-from hf_mrl.text.splitting.junctions import junction_questions
+from hf_mrl.text.splitting import atoms
+from hf_mrl.text.splitting.atoms import NOTHING, Habits, Question, describe
 from hf_mrl.text.splitting.unspaced import WordPaths, letter_questions, space_question
 
 Tokens = tuple[list[str], list[int]]
@@ -48,9 +48,9 @@ class Tokenizer:
         self, text: str, tokens: list[str], starts: list[int]
     ) -> Iterator[tuple[int, Question]]:
         """Each with the index of the token after the space."""
-        atoms = [NOTHING, *(describe(token, self._normalizer) for token in tokens), NOTHING]
+        described = [NOTHING, *(describe(token, self._normalizer) for token in tokens), NOTHING]
         for index in range(1, len(tokens)):
-            a, b, c, d = atoms[index - 1 : index + 3]
+            a, b, c, d = described[index - 1 : index + 3]
             gap = _gap_before(index, text, tokens, starts)
             if gap and gap in _BRIDGEABLE and f"{b.kind} {c.kind}" in self._habits.spaced_kinds:
                 yield index, space_question(starts[index], a, b, c, d)
@@ -82,14 +82,14 @@ class Tokenizer:
         return tokens, starts, strays
 
     def _cut_chunk(self, chunk: str) -> tuple[Sequence[str], bool]:
-        if is_plain_word(chunk):
+        if atoms.is_plain_word(chunk):
             return (chunk,), False
-        marks = leading_marks(chunk)[0]
+        marks = atoms.leading_marks(chunk)[0]
         if marks == chunk:
             return (chunk,), True
         if marks and any(map(unicodedata.combining, marks)):
             return (marks, *self._cut_chunk(chunk[len(marks) :])[0]), True
-        questions = junction_questions(chunk, self._normalizer)
+        questions = atoms.junction_questions(chunk, self._normalizer)
         cuts = [question.offset for question in questions if question.answer(self._habits.junctions)]
         return [chunk[start:end] for start, end in pairwise([0, *cuts, len(chunk)])], False
 

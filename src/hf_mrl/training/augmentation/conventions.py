@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from hf_mrl.documents import Sentence, Token, Word
-from hf_mrl.languages import DOTTED_ORDINALS
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.training.augmentation.hosts import Host, respell, token_of
 
@@ -24,7 +23,7 @@ class Conventions:
         self.normalizer = normalizer
         self.is_hebrew = normalizer.language == "he"
         self.has_case = share(str.islower) > 0.3
-        self.has_dotted_ordinals = normalizer.language in DOTTED_ORDINALS
+        self.has_dotted_ordinals = normalizer.rules.dotted_ordinals
         self.has_apostrophe_suffixes = (
             normalizer.language == "tr" or share(re.compile(r"[A-Z]\w{3,}'\w{3}").match) > 0.001
         )
