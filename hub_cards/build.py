@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hf_mrl.checkpoints.cards import PLACEHOLDER, render_card, shipped_description
-from hf_mrl.inference.loading import model_info, model_path, shipped_models
+from hf_mrl.checkpoints.locating import model_info, model_path, shipped_models
 
 CARDS = Path(__file__).parent
 RESULTS = CARDS.parent / "benchmarks/results/models.json"

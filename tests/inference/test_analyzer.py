@@ -15,14 +15,14 @@ from support.validation import assert_offsets_hold
 
 from hf_mrl import read_conllu
 from hf_mrl.errors import CheckpointError, HfMrlError
-from hf_mrl.inference import blocks
+from hf_mrl.inference import drafts
 
 TEXTS = ["ישבנו בגינה. אחר כך הלכנו.", "", " \n\t", "כן", "פסקה אחת\n\nבפסקה שנייה יש עוד. " * 20]
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_TOKENS", 7)
+    monkeypatch.setattr(drafts, "BLOCK_TOKENS", 7)
 
 
 def test_a_string_gives_a_document_in_the_published_schema():
@@ -40,7 +40,7 @@ def test_a_string_gives_a_document_in_the_published_schema():
 @pytest.mark.parametrize("threads", [1, 3])
 def test_a_result_does_not_depend_on_its_batch(monkeypatch, threads):
     alone = [fake_analyzer()(text, n_best=2) for text in TEXTS]
-    monkeypatch.setattr(blocks, "BLOCK_TOKENS", 7)
+    monkeypatch.setattr(drafts, "BLOCK_TOKENS", 7)
     analyze = fake_analyzer(threads=threads)
     assert analyze(TEXTS * 3, n_best=2) == list(analyze.stream(TEXTS * 3, n_best=2)) == alone * 3
     assert [len(document.sentences) for document in alone[:4]] == [2, 0, 0, 1]
@@ -84,7 +84,7 @@ def test_a_stream_is_lazy():
     assert next(documents).text == "מספר 0"
     assert next(source) == 1
     assert len(list(itertools.islice(documents, 200))) == 200
-    assert next(source) < 4 * blocks.BLOCK_TOKENS
+    assert next(source) < 4 * drafts.BLOCK_TOKENS
 
 
 def test_a_slow_source_does_not_hold_results_back():
@@ -189,10 +189,10 @@ class ThreadRecorder(PrefixPredictor):
     def __init__(self):
         self.threads = set()
 
-    def predict(self, sentences, *, n_best=None):
+    def predict(self, sentences, **options):
         self.threads.add(threading.current_thread())
         time.sleep(0.002)
-        return super().predict(sentences, n_best=n_best)
+        return super().predict(sentences, **options)
 
 
 @pytest.mark.parametrize(("threads", "text", "workers"), [(1, TEXTS[4], 0), (3, "כן", 0), (3, TEXTS[4], 3)])

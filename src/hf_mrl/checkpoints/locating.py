@@ -8,10 +8,11 @@ from typing import Any
 
 from hf_mrl import checkpoints
 from hf_mrl.checkpoints import ModelInfo
-from hf_mrl.errors import CheckpointError
+from hf_mrl.errors import CheckpointError, HfMrlError
 
 # The keywords of `from_pretrained` that say where a checkpoint's files come from.
-HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "force_download", "subfolder")
+_DOWNLOAD_OPTIONS = ("revision", "token", "cache_dir", "force_download")
+HUB_OPTIONS = (*_DOWNLOAD_OPTIONS, "local_files_only", "subfolder")
 
 _SHIPPED = Path(__file__).parents[1] / "pretrained"
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
@@ -21,15 +22,24 @@ def shipped_models() -> list[str]:
     return sorted(path.parent.name for path in _SHIPPED.glob(f"*/{checkpoints.CONFIG}"))
 
 
-def model_path(name: str | PathLike[str], *, subfolder: str | None = None, **hub_options: Any) -> str:
+def model_path(
+    name: str | PathLike[str], *, subfolder: str | None = None, strict: bool = True, **hub_options: Any
+) -> str:
     """The folder of a shipped model, of a checkpoint on disk, or of a Hub id in the Hub's cache.
 
-    `hub_options` are revision, token, cache_dir, local_files_only and force_download.
+    Args:
+        name: A shipped name comes before a folder, and a folder before a Hub id.
+        subfolder: The folder within it that holds the checkpoint.
+        strict: Whether to refuse options that steer a download, when the model is on this machine.
+        hub_options: `revision`, `token`, `cache_dir`, `local_files_only` and `force_download` mean what
+            they do in transformers.
     """
-    if name in shipped_models():
-        folder = _SHIPPED / name
-    elif name and Path(name).is_dir():
-        folder = Path(name).resolve()
+    if unknown := sorted(hub_options.keys() - HUB_OPTIONS):
+        raise HfMrlError(f"unknown option {unknown[0]}=; the Hub's options are {', '.join(HUB_OPTIONS)}")
+    if name in shipped_models() or (name and Path(name).is_dir()):
+        if strict and (unused := [key for key in _DOWNLOAD_OPTIONS if hub_options.get(key)]):
+            raise HfMrlError(f"{unused[0]}= is for a Hub id, and {name} is on this machine; leave it out")
+        folder = _SHIPPED / name if name in shipped_models() else Path(name).resolve()
     elif is_hub_id(name):
         files = [Path(subfolder or "", file).as_posix() for file in checkpoints.MODEL_FILES]
         folder = download(str(name), files, **hub_options)
@@ -47,8 +57,11 @@ def model_info(name: str | PathLike[str]) -> ModelInfo:
 
 
 def hub_options(keywords: dict[str, Any]) -> dict[str, Any]:
-    """Take `model_path`'s share out of the keywords of a `from_pretrained` call."""
-    return {name: keywords.pop(name) for name in HUB_OPTIONS if name in keywords}
+    """Take `model_path`'s share out of the keywords of a `from_pretrained` call.
+
+    transformers hands these on whatever the model's source, so there they are no mistake.
+    """
+    return {name: keywords.pop(name) for name in HUB_OPTIONS if name in keywords} | {"strict": False}
 
 
 def is_hub_id(name: object) -> bool:

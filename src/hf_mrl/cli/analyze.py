@@ -8,12 +8,9 @@ from pathlib import Path
 
 from hf_mrl.cli import options
 from hf_mrl.documents import Part
-from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.writers import WRITERS
-from hf_mrl.inference.analyzer import Analyzer, rare_collections
-from hf_mrl.inference.files import FileReader
-from hf_mrl.inference.inputs import INPUT_FORMATS, find_inputs
-from hf_mrl.models.predictions import MAX_N_BEST
+from hf_mrl.inference.analyzer import Analyzer
+from hf_mrl.inference.inputs import INPUT_FORMATS, FileReader, find_inputs
 from hf_mrl.text.token_kinds import count_scripts
 
 _LETTERS_CHECKED = 20_000
@@ -26,72 +23,40 @@ _MODEL_OF_SCRIPT = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", default=["-"], metavar="PATH", help="files or folders (default: standard input)")
+    options.add_text_input_options(parser)
     options.add_model_options(parser)
     add("--input", choices=INPUT_FORMATS, help="default: jsonl or conllu by the file's ending, or else text")
     add("--output", choices=WRITERS, default="conllu", help="default: conllu")
-    options.add_output_file_option(parser)
-    options.add_encoding_option(parser)
-    add("--text-field", metavar="NAME", help="the field of jsonl input that holds the text (default: text)")
-    add(
-        "--id-field",
-        metavar="NAME",
-        help="the field that holds the id (default: id, or else the line number)",
-    )
-    add(
-        "--n-best",
-        type=options.positive_int,
-        metavar="N",
-        help=f"rank N analyses a token, {MAX_N_BEST} at most, in jsonl or html",
-    )
+    add("--id-field", metavar="NAME", help="the field that holds the id (default: id, or the line number)")
     add("--marker", help="what stands between the words of a token, in segments output (default: +)")
     add("--keep-words", action="store_true", help="with conllu input: keep words and trees, and only retag")
-    add(
-        "--placeholder-tree",
-        action="store_true",
-        help="hang each sentence on its first word, in conllu output",
-    )
+    options.add_file_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from hf_mrl.inference.loading import load
 
     files, args.input = find_inputs(args.paths, args.input, args.output_file)
-    _check_options(args)
+    options.check_needs(
+        args, keep_words="--input conllu", text_field="--input jsonl", id_field="--input jsonl"
+    )
+    options.check_needs(args, placeholder_tree="--output conllu", marker="--output segments")
+    options.check_needs(args, n_best="--output jsonl or html")
     analyzer = load(args.model, threads=args.threads, device=args.device)
-    writer = WRITERS[args.output]
     reader = FileReader(
         splitter=analyzer.splitter,
         input_format=args.input,
         encoding=args.encoding,
         text_field=args.text_field or "text",
         id_field=args.id_field,
-        keep_newlines=writer.keeps_newlines,
+        keep_newlines=WRITERS[args.output].keeps_newlines,
     )
     parts = analyzer.complete(reader.drafts(files), n_best=args.n_best, keep_words=args.keep_words)
     parts = _with_script_check(parts, analyzer)
     # Results that scroll past on the terminal show the progress themselves.
     if sys.stderr.isatty() and not (args.output_file == "-" and sys.stdout.isatty()):
         parts = _with_progress(parts, _text_bytes(files, args))
-    with rare_collections():
-        options.write_output(writer.format(parts, **vars(args)), args.output_file)
-
-
-def _check_options(args: argparse.Namespace) -> None:
-    """An option that would have no effect is a misunderstanding, and is not passed over in silence."""
-    for option, is_given, side, needed in (
-        ("--keep-words", args.keep_words, "input", "conllu"),
-        ("--text-field", args.text_field, "input", "jsonl"),
-        ("--id-field", args.id_field, "input", "jsonl"),
-        ("--placeholder-tree", args.placeholder_tree, "output", "conllu"),
-        ("--marker", args.marker is not None, "output", "segments"),
-    ):
-        if is_given and getattr(args, side) != needed:
-            raise HfMrlError(f"{option} needs --{side} {needed}")
-    if args.n_best and args.output not in ("jsonl", "html"):
-        raise HfMrlError(
-            f"{args.output} has no place for alternatives: --n-best needs --output jsonl or html"
-        )
+    options.write_documents(parts, args)
 
 
 def _with_script_check(parts: Iterator[Part], analyzer: Analyzer) -> Iterator[Part]:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 
 from hf_mrl.cli import options
-from hf_mrl.errors import FileError, HfMrlError
+from hf_mrl.errors import FileError
 from hf_mrl.formats.jsonl import parse_record, to_json
 from hf_mrl.formats.segments import DEFAULT_MARKER, check_marker, desegment
 from hf_mrl.formats.textfile import read_chunks, read_lines
@@ -13,12 +13,10 @@ from hf_mrl.inference.inputs import find_inputs
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", default=["-"], metavar="PATH", help="files or folders (default: standard input)")
+    options.add_text_input_options(parser)
     add("--marker", default=DEFAULT_MARKER, help="the one that the text was segmented with (default: +)")
     add("--input", choices=("text", "jsonl"), help="default: jsonl by the file's ending, or else text")
-    add("--text-field", metavar="NAME", help="the field of jsonl input that holds the text (default: text)")
-    options.add_output_file_option(parser)
-    options.add_encoding_option(parser)
+    options.add_file_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -26,8 +24,7 @@ def run(args: argparse.Namespace) -> None:
     files, args.input = find_inputs(args.paths, args.input, args.output_file)
     if args.input == "conllu":
         raise FileError(files[0], None, "desegment reads what --output segments wrote, not CoNLL-U")
-    if args.text_field and args.input != "jsonl":
-        raise HfMrlError("--text-field needs --input jsonl")
+    options.check_needs(args, text_field="--input jsonl")
     restore = _records if args.input == "jsonl" else _text
     options.write_output((piece for path in files for piece in restore(path, args)), args.output_file)
 
@@ -50,6 +47,5 @@ def _records(path: str, args: argparse.Namespace) -> Iterator[str]:
         if line[1].strip():
             document = parse_record(line, path, text_field=field, id_field=None)
             name = {} if document.id is None else {"id": document.id}
-            yield (
-                to_json(name | {field: desegment(document.text, args.marker)} | (document.meta or {})) + "\n"
-            )
+            record = name | {field: desegment(document.text, args.marker)} | (document.meta or {})
+            yield to_json(record) + "\n"

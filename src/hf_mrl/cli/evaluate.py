@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from hf_mrl.cli.options import add_encoding_option, add_output_file_option, positive_int, write_output
+from hf_mrl.cli.options import add_file_options, check_needs, positive_int, write_output
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.inference.inputs import refuse_output_among
 from hf_mrl.scoring.files import ScoredFile, read_scored_file
@@ -17,31 +17,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("predicted", metavar="PREDICTED", nargs="+", help="each system's output; - is standard input")
     add("--json", action="store_true", help="print JSON, with precision, recall and counts for every system")
     add("--bootstrap", action="store_true", help="add 95%% intervals, and test each system against the first")
-    add("--samples", type=positive_int, default=1000, metavar="N", help="of the bootstrap (default: 1000)")
-    add("--seed", type=int, default=0, help="of the bootstrap (default: 0)")
+    add("--samples", type=positive_int, metavar="N", help="of the bootstrap (default: 1000)")
+    add("--seed", type=int, help="of the bootstrap (default: 0)")
     add("--errors", action="store_true", help="count the segmentation errors by class, with examples")
-    add("--examples", type=positive_int, default=3, metavar="N", help="of each error class (default: 3)")
-    add(
-        "--signature",
-        action="append",
-        default=[],
-        type=_signature,
-        metavar="FIELD+FIELD",
-        help=f"one more aligned mset, over any of {', '.join(SIGNATURE_FIELDS)}",
-    )
+    add("--examples", type=positive_int, metavar="N", help="of each error class (default: 3)")
+    meaning = f"one more aligned mset, over any of {', '.join(SIGNATURE_FIELDS)}"
+    add("--signature", action="append", default=[], type=_signature, metavar="FIELD+FIELD", help=meaning)
     add("--entities", metavar="KEY", help="score the entity labels under this MISC key, such as NER")
-    add(
-        "--tokens",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="the tokens of SPMRL lattices: once for all files, or once for each, in order",
-    )
-    add_encoding_option(parser)
-    add_output_file_option(parser)
+    meaning = "the tokens of SPMRL lattices: once for all files, or once for each, in order"
+    add("--tokens", action="append", default=[], metavar="FILE", help=meaning)
+    add_file_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    check_needs(args, samples="--bootstrap", seed="--bootstrap", examples="--errors")
     paths = [args.gold, *args.predicted]
     refuse_output_among([*paths, *args.tokens], args.output_file)
     if len(args.tokens) not in (0, 1, len(paths)):
@@ -56,14 +45,14 @@ def run(args: argparse.Namespace) -> None:
     _check_options(gold, args)
     systems: list[Report] = []
     baseline = None
+    options = {"samples": (args.samples or 1000) if args.bootstrap else None, "seed": args.seed or 0}
     for file in files:
         scores = score_file(gold, file, signatures=args.signature, entities=args.entities)
-        options = {"samples": args.samples if args.bootstrap else None, "seed": args.seed}
         described = {
             metric: describe_score(score, baseline=baseline.get(metric) if baseline else None, **options)
             for metric, score in scores.items()
         }
-        errors = {"errors": describe_errors(gold, file, examples=args.examples)} if args.errors else {}
+        errors = {"errors": describe_errors(gold, file, examples=args.examples or 3)} if args.errors else {}
         systems.append({"name": file.name, "scores": described, **errors})
         baseline = baseline or scores
     as_json = json.dumps({"gold": gold.name, "systems": systems}, ensure_ascii=False, indent=2) + "\n"

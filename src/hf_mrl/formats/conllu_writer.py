@@ -14,7 +14,6 @@ from typing import Any
 from hf_mrl.documents import PARAGRAPH_BREAK, TOKENS_AT_ONCE, Document, Part, Sentence, Token, Word
 from hf_mrl.formats.model_comments import model_comments
 from hf_mrl.formats.spacing import escape, spacing_after
-from hf_mrl.formats.textfile import PathLike, write_atomically
 from hf_mrl.text.characters import nfc
 
 _LONG_TEXT = 1 << 17
@@ -22,15 +21,6 @@ _LONG_TEXT = 1 << 17
 _FORBIDDEN = re.compile("[\ud800-\udfff\ufffd]")
 _NO_TREE = (("_", "_"), ("_", "_"))
 _PLACEHOLDER_TREE = (("0", "root"), ("1", "dep"))
-
-
-def write_conllu(
-    documents: Document | Iterable[Document], path: PathLike, *, placeholder_tree: bool = False
-) -> None:
-    """Write the file whole or not at all. `placeholder_tree` hangs unparsed sentences on their first word."""
-    parts = map(Part, [documents] if isinstance(documents, Document) else documents)
-    with write_atomically(path) as file:
-        file.writelines(format_conllu(parts, placeholder_tree=placeholder_tree))
 
 
 def format_conllu(parts: Iterable[Part], *, placeholder_tree: bool = False) -> Iterator[str]:

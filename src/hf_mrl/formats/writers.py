@@ -1,37 +1,27 @@
 """The output formats. A writer takes an iterable of `Part` and yields text as soon as it has some."""
 
-from collections.abc import Iterable, Iterator
-from importlib import import_module
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from hf_mrl.documents import Part
+from hf_mrl.formats import conllu_writer, jsonl, segments, table, terms, view
 
 
 class Writer(NamedTuple):
-    """A function in a module of this package, which is imported only when it is used.
+    """`options` names the keyword arguments of `format`, as the command line does.
 
-    `options` names its keyword arguments, as the command line does. `keeps_newlines` asks for a text
-    file's line endings as they are, for a format that gives the input back.
+    `keeps_newlines` asks for a text file's line endings as they are, for a format that gives the input back.
     """
 
-    module: str
-    function: str
+    format: Callable[..., Iterator[str]]
     options: tuple[str, ...] = ()
     keeps_newlines: bool = False
 
-    def format(self, parts: Iterable[Part], **options: Any) -> Iterator[str]:
-        """Options that belong to other writers are ignored."""
-        function = getattr(import_module(f"hf_mrl.formats.{self.module}"), self.function)
-        return function(parts, **{name: options[name] for name in self.options if name in options})
-
 
 WRITERS = {
-    "conllu": Writer("conllu_writer", "format_conllu", ("placeholder_tree",)),
-    "jsonl": Writer("jsonl", "format_jsonl"),
-    "tsv": Writer("table", "format_tsv"),
-    "terms": Writer("terms", "format_terms"),
-    "segments": Writer(
-        "segments", "format_segments", ("marker", "input", "text_field", "id_field"), keeps_newlines=True
-    ),
-    "html": Writer("view", "format_html"),
+    "conllu": Writer(conllu_writer.format_conllu, ("placeholder_tree",)),
+    "jsonl": Writer(jsonl.format_jsonl),
+    "tsv": Writer(table.format_tsv),
+    "terms": Writer(terms.format_terms),
+    "segments": Writer(segments.format_segments, ("marker", "input", "text_field", "id_field"), True),
+    "html": Writer(view.format_html),
 }

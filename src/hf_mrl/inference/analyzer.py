@@ -1,33 +1,22 @@
-"""The object that `hf_mrl.load` returns: text in, documents out."""
+"""The object that `hf_mrl.load` returns: it runs a model over drafts, and places the predictions in them."""
 
 import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from time import monotonic
 from typing import Any, overload
 
 from hf_mrl.checkpoints import ModelInfo
-from hf_mrl.documents import Document, Part
+from hf_mrl.documents import Document, Part, Sentence, Token, Word, join_parts
 from hf_mrl.errors import CheckpointError, HfMrlError
-from hf_mrl.inference.drafts import (
-    Block,
-    Draft,
-    available_cores,
-    draft_again,
-    draft_text,
-    draft_tokens,
-    gather_blocks,
-    map_blocks,
-)
-from hf_mrl.inference.placing import place_blocks, stamped
-from hf_mrl.models.predictions import Predictions, Predictor, check_count, check_n_best
+from hf_mrl.formats.model_comments import MODEL_COMMENTS, model_comments
+from hf_mrl.inference import drafts
+from hf_mrl.inference.drafts import Block, DocumentId, Draft
+from hf_mrl.models.predictions import Placer, Predictions, Predictor, check_count, check_n_best
 from hf_mrl.text.splitter import Splitter
 
-DocumentId = str | int | None
-_MISSING = object()
-_EARLY_PAUSES = {1, 4, 16, 64}
-_SLOW_SOURCE_SECONDS = 0.1
+_TAG_FIELDS = ("lemma", "upos", "feats", "xpos")
 _ALLOCATIONS_A_COLLECTION = 500_000
 
 
@@ -43,9 +32,10 @@ class Analyzer:
     ) -> None:
         check_count("threads", threads)
         self.predictor, self.splitter, self.info, self.threads = predictor, splitter, info, threads
+        self._stamp, self._label_keys = info.stamp, sorted(set(info.fields) - {"form", *_TAG_FIELDS})
 
     def __repr__(self) -> str:
-        return f"Analyzer({self.info.stamp!r})"
+        return f"Analyzer({self._stamp!r})"
 
     @overload
     def __call__(  # type: ignore[overload-overlap]
@@ -60,26 +50,35 @@ class Analyzer:
     def __call__(self, texts: Any, *, ids: Any = None, n_best: int | None = None) -> Any:
         """A document for a string, or a list of them for an iterable of strings.
 
-        `n_best` gives each token that many ranked `alternatives` at most, of which the first is its own.
+        Args:
+            texts: One text, or any number of them.
+            ids: The id of the one text, or an id for each.
+            n_best: Gives each token this many ranked `alternatives` at most, of which the first is its own.
         """
         if isinstance(texts, str):
             return self([texts], ids=ids if isinstance(ids, list | tuple) else [ids], n_best=n_best)[0]
-        drafts = (draft_text(self.splitter, document) for document in blank_documents(texts, ids))
-        return [part.document for part in self.complete(drafts, n_best=n_best)]
+        split = (drafts.draft_text(self.splitter, each) for each in drafts.blank_documents(texts, ids))
+        return [part.document for part in self.complete(split, n_best=n_best)]
 
     def stream(
         self, texts: Iterable[str], *, ids: Iterable[DocumentId] | None = None, n_best: int | None = None
     ) -> Iterator[Document]:
-        """The documents, lazily and in order. Only a few blocks of `texts` are read ahead."""
-        documents = with_pauses(blank_documents([texts] if isinstance(texts, str) else texts, ids))
-        drafts = (draft_text(self.splitter, document) if document else None for document in documents)
-        return (part.document for part in self.complete(drafts, n_best=n_best))
+        """The documents that a call would give, lazily and in order. Only a few blocks are read ahead."""
+        blank = drafts.with_pauses(drafts.blank_documents([texts] if isinstance(texts, str) else texts, ids))
+        split = (drafts.draft_text(self.splitter, each) if each else None for each in blank)
+        return (part.document for part in self.complete(split, n_best=n_best))
 
     def tokens(
         self, sentences: Iterable[Sequence[str]], *, id: DocumentId = None, n_best: int | None = None
     ) -> Document:
-        """One document of the given sentences and tokens. The tokens are still split into words."""
-        (part,) = self.complete([draft_tokens(sentences, id)], n_best=n_best)
+        """One document of the given sentences and tokens. The tokens are still split into words.
+
+        Args:
+            sentences: A list of tokens for each sentence.
+            id: The document's id.
+            n_best: The most `alternatives` to give each token.
+        """
+        (part,) = self.complete([drafts.draft_tokens(sentences, id)], n_best=n_best)
         return part.document
 
     def reanalyze(
@@ -87,25 +86,47 @@ class Analyzer:
     ) -> list[Document]:
         """New documents with the same comments, sentences and tokens, and the rest predicted again.
 
-        `keep_words` keeps the words and their trees too, and only retags.
+        Args:
+            documents: Analysed documents, which are left as they are.
+            keep_words: Whether to keep the words and their trees too, and only retag.
+            n_best: The most `alternatives` to give each token.
         """
-        drafts = (draft_again(Part(document)) for document in documents)
-        return [part.document for part in self.complete(drafts, n_best=n_best, keep_words=keep_words)]
+        given = (drafts.draft_again(Part(document)) for document in documents)
+        return [part.document for part in self.complete(given, n_best=n_best, keep_words=keep_words)]
 
-    def disambiguate(self, lattices: Iterable[Any], **options: Any) -> list[Document]:
-        """Choose one analysis for each token of the lattices. It takes a PtrNetMD model."""
-        if not hasattr(self.predictor, "disambiguate"):
+    def disambiguate(
+        self, lattices: Iterable[Any], *, closed: bool = False, n_best: int | None = None
+    ) -> list[Document]:
+        """Documents with one analysis for each token of the lattices. It takes a PtrNetMD model.
+
+        Args:
+            lattices: One lattice or many, as `read_lattices` gives them. `# newdoc` begins a document.
+            closed: Whether to keep to the paths that a token was given.
+            n_best: The most `alternatives` to give each token.
+        """
+        given = ((each, None) for each in (lattices if isinstance(lattices, Iterable) else [lattices]))
+        return list(join_parts(self.complete_lattices(given, closed=closed, n_best=n_best)))
+
+    def complete_lattices(
+        self, infusions: Iterable[Any], *, closed: bool = False, n_best: int | None = None
+    ) -> Iterator[Part]:
+        """`disambiguate` as a stream. Each lattice comes paired with the gold paths to infuse, or None."""
+        from hf_mrl.inference import lattices  # A model for text starts sooner without these modules.
+
+        if not isinstance(self.predictor, lattices.PtrNetPredictor):
             raise CheckpointError(
                 f"{self.info.name} analyses text and cannot choose a path in a lattice; "
                 "load a PtrNetMD model, such as ptrnet-hebrew"
             )
-        check_n_best(options.get("n_best"))
-        return [stamped(document, self.info) for document in self.predictor.disambiguate(lattices, **options)]
+        check_n_best(n_best)
+        blocks = drafts.gather_blocks(lattices.draft_lattices(self.predictor, infusions))
+        results = lattices.answer_blocks(self.predictor, blocks, closed=closed, n_best=n_best)
+        return _with_rare_collections(self._place(results))
 
     def complete(
-        self, drafts: Iterable[Draft | None], *, n_best: int | None = None, keep_words: bool = False
+        self, split: Iterable[Draft | None], *, n_best: int | None = None, keep_words: bool = False
     ) -> Iterator[Part]:
-        """Each draft's part, filled in. Every other call, and the command line, is built on this one.
+        """Each draft's part, filled in. Every call for text, and the command line, is built on this one.
 
         None among the drafts says that the input has paused, and brings out every result so far.
         """
@@ -113,63 +134,86 @@ class Analyzer:
         if keep_words and n_best:
             raise HfMrlError("n_best ranks the ways to split a token, so it cannot go with keep_words")
         predict = partial(self._predict, n_best=n_best, keep_words=keep_words)
-        blocks = gather_blocks(drafts, analyses_a_token=n_best or 1)
-        results = map_blocks(predict, blocks, self.threads or available_cores())
-        return with_rare_collections(place_blocks(results, self.info, keep_words=keep_words))
+        blocks = drafts.gather_blocks(split, analyses_a_token=n_best or 1)
+        results = drafts.map_blocks(predict, blocks, self.threads or drafts.available_cores())
+        return _with_rare_collections(self._place(results, keep_words))
 
     def _predict(self, block: Block, *, n_best: int | None, keep_words: bool) -> Predictions:
         sentences = [s.tokens for draft, i, j in block.slices for s in draft.sentences[i:j] if s.tokens]
+        if not sentences:
+            return Predictions([], [])
         given = (t for draft, i, j in block.slices for s in (draft.given or [])[i:j] for t in s.tokens)
         words = [[word.form for word in token.words] for token in given] if keep_words else None
-        return (
-            self.predictor.predict(sentences, n_best=n_best, words=words)
-            if sentences
-            else Predictions([], [])
-        )
+        return self.predictor.predict(sentences, n_best=n_best, words=words)
+
+    def _place(
+        self, results: Iterable[tuple[Block, Predictions]], keep_words: bool = False
+    ) -> Iterator[list[Part]]:
+        """The parts that each block completes. Sentences are numbered through all the parts of a document."""
+        number = end = 0
+        for block, predictions in results:
+            place, completed = Placer(predictions), []
+            for draft, start, stop in block.slices:
+                document = draft.part.document
+                for index in range(start, stop):
+                    number += 1
+                    texts, starts, _ = draft.sentences[index]
+                    tokens = place(texts, starts)
+                    if draft.given is None:
+                        begin, end = (tokens[0].start, tokens[-1].end) if tokens else (end, end)
+                        sentence = Sentence(str(number), begin, end, tokens)
+                    else:
+                        sentence = self._carry_over(draft.given[index], tokens, keep_words)
+                        self._record_model(sentence, opens_document=number == 1, last=bool(draft.question))
+                    document.sentences.append(sentence)
+                if stop == len(draft.sentences):
+                    kept = document.label_keys or () if keep_words else ()
+                    document.model, document.language = self._stamp, self.info.language
+                    document.label_keys = sorted({*kept, *self._label_keys}) or None
+                    completed.append(draft.part)
+                    if draft.part.last:
+                        number = end = 0
+            yield completed
+
+    def _carry_over(self, given: Sentence, tokens: list[Token], keep_words: bool) -> Sentence:
+        """`given` with newly predicted tokens. Its tree and its words' MISC survive only with its words."""
+        columns, keys = [name for name in _TAG_FIELDS if name in self.info.fields], self._label_keys
+        for old, new in zip(given.tokens, tokens, strict=True):
+            if keep_words:
+                new.misc, new.range_columns = old.misc, old.range_columns
+                new.words = [
+                    _retagged(*each, columns, keys) for each in zip(old.words, new.words, strict=True)
+                ]
+            elif new.is_multiword:
+                new.misc = old.surface_misc
+            elif misc := old.surface_misc:
+                new.words[0].misc = "|".join(filter(None, [new.words[0].misc, misc]))
+        return replace(given, tokens=tokens, empty_nodes=given.empty_nodes if keep_words else None)
+
+    def _record_model(self, sentence: Sentence, *, opens_document: bool, last: bool) -> None:
+        """Comments are written back as they stand, so they have to name the model that is now in use.
+
+        The name follows `# newdoc`, unless there is none or it is to come `last`.
+        """
+        if sentence.comments is None:
+            return
+        lines = sentence.comments = [
+            line for line in sentence.comments if not line.startswith(MODEL_COMMENTS)
+        ]
+        if opens_document:
+            at = next((i for i, line in enumerate(lines, 1) if "newdoc" in line[:9] and not last), len(lines))
+            lines[at:at] = model_comments(self._stamp, self.info.language, self._label_keys)
 
 
-def blank_documents(texts: Iterable[str], ids: Iterable[DocumentId] | None) -> Iterator[Document]:
-    """A document without sentences for each text. The arguments are checked now, and the items lazily."""
-    # A dict or a table would be taken for its keys, and a string for its letters.
-    if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns") or not _is_iterable(texts):
-        shapes = "a string or an iterable of strings, such as a list or one column of a table"
-        raise HfMrlError(f"expected {shapes}, not {type(texts).__name__}")
-    if ids is not None and (isinstance(ids, str | bytes) or not _is_iterable(ids)):
-        raise HfMrlError(f"ids= takes one id for each text, such as a list, not {type(ids).__name__}")
-    return _paired(texts, None if ids is None else iter(ids))
-
-
-def with_pauses(documents: Iterable[Document]) -> Iterator[Document | None]:
-    """Add a None wherever results should not wait for a full block: early on, and when the source is slow."""
-    asked = monotonic()
-    for count, document in enumerate(documents, 1):
-        waited = monotonic() - asked
-        yield document
-        if count in _EARLY_PAUSES or waited > _SLOW_SOURCE_SECONDS:
-            yield None
-        asked = monotonic()
-
-
-def _paired(texts: Iterable[str], ids: Iterator[DocumentId] | None) -> Iterator[Document]:
-    for position, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise HfMrlError(f"the item at position {position} is {_described(text)}, not a string")
-        name: Any = None if ids is None else next(ids, _MISSING)
-        if name is _MISSING:
-            raise HfMrlError(f"ids= is shorter than the texts: the text at position {position} has no id")
-        # numpy's numbers and strings become Python's, which JSON can hold.
-        yield Document(name.item() if hasattr(name, "item") else name, str(text), [])
-    if ids is not None and next(ids, _MISSING) is not _MISSING:
-        raise HfMrlError("ids= is longer than the texts")
-
-
-def _is_iterable(value: object) -> bool:
-    return isinstance(value, Iterable) or hasattr(value, "__getitem__")
-
-
-def _described(item: object) -> str:
-    is_missing = item is None or str(item) in ("nan", "<NA>")
-    return f"a missing value ({item})" if is_missing else f"of type {type(item).__name__}"
+def _retagged(word: Word, tags: Word, columns: list[str], keys: list[str]) -> Word:
+    """`word` with the columns and label keys that the model predicts taken from `tags`."""
+    predicted = tags.labels or {}
+    labels = {key: value for key, value in (word.labels or {}).items() if key not in keys} | predicted
+    misc = word.misc
+    # MISC would bring back an old label where the model predicts none.
+    if misc and (absent := set(keys) - predicted.keys()):
+        misc = "|".join(item for item in misc.split("|") if item.partition("=")[0] not in absent) or None
+    return replace(word, labels=labels or None, misc=misc, **{name: getattr(tags, name) for name in columns})
 
 
 @contextmanager
@@ -186,7 +230,7 @@ def rare_collections() -> Iterator[None]:
             gc.set_threshold(*usual)
 
 
-def with_rare_collections(blocks: Iterator[list[Part]]) -> Iterator[Part]:
+def _with_rare_collections(blocks: Iterator[list[Part]]) -> Iterator[Part]:
     """The parts of each block. The usual pace is back whenever the caller has one in hand."""
     while True:
         with rare_collections():

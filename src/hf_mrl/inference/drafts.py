@@ -4,11 +4,12 @@ import os
 import re
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from time import monotonic
+from typing import Any, NamedTuple, TypeVar
 
 from hf_mrl.documents import PARAGRAPH_BREAK, Document, Part, Sentence
 from hf_mrl.errors import HfMrlError
@@ -19,15 +20,90 @@ LONGEST_RUN = 100_000
 _SMALL_BUFFER = 1 << 18
 # No chunk ends between the two characters of a Windows line end.
 _CHUNK = re.compile(r".{1,65536}\n?", re.DOTALL)
+_MISSING = object()
+_EARLY_PAUSES = {1, 4, 16, 64}
+_SLOW_SOURCE_SECONDS = 0.1
+BLOCK_TOKENS = 8192
+# Empty documents and very long tokens count too, so that no kind of input makes a block without bound.
+_TOKENS_A_DRAFT = 2
+_CHARACTERS_A_TOKEN = 64
+
+Result = TypeVar("Result")
+DocumentId = str | int | None
 
 
 @dataclass(slots=True)
 class Draft:
-    """`part` has its text but no sentences yet. `given` is set when they were analysed before."""
+    """`part` has its text but no sentences yet. `given` is set when they came with comments and MISC.
+
+    A lattice's draft has the `question` for its model, and its `weight` in tokens beyond its own.
+    """
 
     part: Part
     sentences: list[SplitSentence]
     given: list[Sentence] | None = None
+    question: Any = None
+    weight: int = 0
+
+
+class Slice(NamedTuple):
+    """Sentences `start` to `stop` of a draft."""
+
+    draft: Draft
+    start: int
+    stop: int
+
+
+@dataclass(slots=True)
+class Block:
+    """`urgent` says that no more input is at hand, so that every result so far is due."""
+
+    slices: list[Slice] = field(default_factory=list)
+    urgent: bool = False
+
+
+def blank_documents(texts: Iterable[str], ids: Iterable[DocumentId] | None) -> Iterator[Document]:
+    """A document without sentences for each text. The arguments are checked now, and the items lazily."""
+    # A dict or a table would be taken for its keys, and a string for its letters.
+    if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns") or not _is_iterable(texts):
+        shapes = "a string or an iterable of strings, such as a list or one column of a table"
+        raise HfMrlError(f"expected {shapes}, not {type(texts).__name__}")
+    if ids is not None and (isinstance(ids, str | bytes) or not _is_iterable(ids)):
+        raise HfMrlError(f"ids= takes one id for each text, such as a list, not {type(ids).__name__}")
+    return _paired(texts, None if ids is None else iter(ids))
+
+
+def with_pauses(documents: Iterable[Document]) -> Iterator[Document | None]:
+    """Add a None wherever results should not wait for a full block: early on, and when the source is slow."""
+    asked = monotonic()
+    for count, document in enumerate(documents, 1):
+        waited = monotonic() - asked
+        yield document
+        if count in _EARLY_PAUSES or waited > _SLOW_SOURCE_SECONDS:
+            yield None
+        asked = monotonic()
+
+
+def _paired(texts: Iterable[str], ids: Iterator[DocumentId] | None) -> Iterator[Document]:
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise HfMrlError(f"the item at position {position} is {_described(text)}, not a string")
+        name: Any = None if ids is None else next(ids, _MISSING)
+        if name is _MISSING:
+            raise HfMrlError(f"ids= is shorter than the texts: the text at position {position} has no id")
+        # numpy's numbers and strings become Python's, which JSON can hold.
+        yield Document(name.item() if hasattr(name, "item") else name, str(text), [])
+    if ids is not None and next(ids, _MISSING) is not _MISSING:
+        raise HfMrlError("ids= is longer than the texts")
+
+
+def _is_iterable(value: object) -> bool:
+    return isinstance(value, Iterable) or hasattr(value, "__getitem__")
+
+
+def _described(item: object) -> str:
+    is_missing = item is None or str(item) in ("nan", "<NA>")
+    return f"a missing value ({item})" if is_missing else f"of type {type(item).__name__}"
 
 
 def draft_text(splitter: Splitter, document: Document) -> Draft:
@@ -36,13 +112,12 @@ def draft_text(splitter: Splitter, document: Document) -> Draft:
 
 def draft_in_parts(splitter: Splitter, document: Document) -> Iterable[Draft | None]:
     """`draft_text`, but a long text's analysis is never held whole."""
-    text = document.text
-    if len(text) <= _SMALL_BUFFER:
+    if len(document.text) <= _SMALL_BUFFER:
         return [draft_text(splitter, document)]
-    return draft_chunks(splitter, (found[0] for found in _CHUNK.finditer(text)), document)
+    return draft_chunks(splitter, (found[0] for found in _CHUNK.finditer(document.text)), document)
 
 
-def draft_tokens(sentences: Iterable[Sequence[str]], document_id: str | int | None) -> Draft:
+def draft_tokens(sentences: Iterable[Sequence[str]], document_id: DocumentId) -> Draft:
     """The text has a space between tokens, and a line for each sentence."""
     lines, split, offset = [], [], 0
     for position, sentence in enumerate(sentences):
@@ -121,30 +196,6 @@ def _checked_tokens(sentence: Sequence[str], position: int) -> list[str]:
     return list(map(str, tokens))
 
 
-BLOCK_TOKENS = 8192
-# Empty documents and very long tokens count too, so that no kind of input makes a block without bound.
-_TOKENS_A_DRAFT = 2
-_CHARACTERS_A_TOKEN = 64
-
-Result = TypeVar("Result")
-
-
-class Slice(NamedTuple):
-    """Sentences `start` to `stop` of a draft."""
-
-    draft: Draft
-    start: int
-    stop: int
-
-
-@dataclass(slots=True)
-class Block:
-    """`urgent` says that no more input is at hand, so that every result so far is due."""
-
-    slices: list[Slice] = field(default_factory=list)
-    urgent: bool = False
-
-
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -169,7 +220,7 @@ def gather_blocks(drafts: Iterable[Draft | None], *, analyses_a_token: int = 1) 
                     slices, size, start = [], 0, index
                 size += len(sentence.tokens) * analyses_a_token
             slices.append(Slice(draft, start, len(draft.sentences)))
-            size += _TOKENS_A_DRAFT + len(draft.part.document.text) // _CHARACTERS_A_TOKEN
+            size += _TOKENS_A_DRAFT + draft.weight + len(draft.part.document.text) // _CHARACTERS_A_TOKEN
     except Exception:
         yield Block(slices, urgent=True)
         raise

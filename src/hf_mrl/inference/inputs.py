@@ -1,15 +1,22 @@
-"""Which files a command reads, and in which format. None of them may be the file that it writes."""
+"""Which files a command reads, in which format, and as what drafts. None may be the file that it writes."""
 
 import os
+import re
 import stat
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from hf_mrl.documents import Document, Part
 from hf_mrl.errors import FileError, HfMrlError
-from hf_mrl.formats.textfile import display_name, uncompressed_name
+from hf_mrl.formats.conllu import document_parts, parse_conllu
+from hf_mrl.formats.jsonl import parse_record
+from hf_mrl.formats.textfile import display_name, read_chunks, split_lines, uncompressed_name
+from hf_mrl.inference.drafts import Draft, draft_again, draft_chunks, draft_in_parts
+from hf_mrl.text.splitter import SplitSentence, Splitter
 
 # Each format, and the endings of the files that a folder contributes to it.
 INPUT_FORMATS = {
@@ -104,3 +111,76 @@ def _common_format(files: Sequence[str]) -> str:
 
 def _ending(path: str) -> str:
     return Path(uncompressed_name(path)).suffix.lower()
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileReader:
+    """Files of one input format as drafts. None among them is a pause in the input."""
+
+    splitter: Splitter
+    input_format: str = "text"
+    encoding: str = "utf-8"
+    text_field: str = "text"
+    id_field: str | None = None
+    keep_newlines: bool = False
+
+    def drafts(self, files: Sequence[str]) -> Iterator[Draft | None]:
+        for path in files:
+            if self.input_format in ("lines", "jsonl"):
+                yield from self._document_a_line(path, name_file=len(files) > 1)
+            elif self.input_format == "conllu":
+                parts = document_parts(parse_conllu(self._lines(path), path))
+                yield from (draft_again(part) if part else None for part in parts)
+            else:
+                drafts = self._text(path) if self.input_format == "text" else self._sentence_a_line(path)
+                # Empty input gives empty output, but an empty file among others is still a document.
+                yield from (d for d in drafts if not (d and len(files) == 1 and _is_empty_file(d.part)))
+
+    def _lines(self, path: str) -> Iterator[tuple[int, str] | None]:
+        return split_lines(read_chunks(path, encoding=self.encoding))
+
+    def _text(self, path: str) -> Iterator[Draft | None]:
+        chunks = read_chunks(path, encoding=self.encoding, keep_newlines=self.keep_newlines)
+        return draft_chunks(self.splitter, chunks, Document(_file_id(path), "", []))
+
+    def _document_a_line(self, path: str, *, name_file: bool) -> Iterator[Draft | None]:
+        for numbered in self._lines(path):
+            if numbered is None:
+                yield None
+                continue
+            number, line = numbered
+            if self.input_format == "lines":
+                document = Document(None, line, [])
+            elif line.strip():
+                document = parse_record(numbered, path, text_field=self.text_field, id_field=self.id_field)
+            else:
+                continue
+            if document.id is None:
+                document.id = f"{path}:{number}" if name_file else number
+            yield from draft_in_parts(self.splitter, document)
+
+    def _sentence_a_line(self, path: str) -> Iterator[Draft | None]:
+        tokenize = self.splitter.tokenize if self.input_format == "sentences" else _split_at_whitespace
+        offset = 0
+        for numbered in self._lines(path):
+            if numbered is None:
+                yield None
+                continue
+            sentence = tokenize(numbered[1])
+            document = Document(_file_id(path), numbered[1] + "\n", [])
+            yield Draft(Part(document, offset, not offset, False), [sentence] if sentence.tokens else [])
+            offset += len(document.text)
+        yield Draft(Part(Document(_file_id(path), "", []), offset, not offset), [])
+
+
+def _file_id(path: str) -> str | None:
+    return None if path == "-" else path
+
+
+def _is_empty_file(part: Part) -> bool:
+    return part.first and part.last and not part.document.text
+
+
+def _split_at_whitespace(line: str) -> SplitSentence:
+    matches = list(re.finditer(r"\S+", line))
+    return SplitSentence([match[0] for match in matches], [match.start() for match in matches], False)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import onnxruntime
+from platformdirs import user_cache_dir
 
 from hf_mrl import __version__
 from hf_mrl.errors import CheckpointError
@@ -50,15 +51,10 @@ class OnnxBackend:
         return self._sessions[stage].run(None, inputs)
 
 
-def cache_folder() -> Path:
-    if folder := os.environ.get("HF_MRL_CACHE"):
-        return Path(folder)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hf_mrl")
-
-
 def exported_graphs(checkpoint: Path, content_hash: str) -> dict[str, bytes]:
     """Each stage's graph: from the cache if it is there and whole, and otherwise exported now."""
-    cached = cache_folder() / f"{content_hash}-{__version__}-{_STAGES_VERSION}"
+    cache = os.environ.get("HF_MRL_CACHE") or user_cache_dir("hf_mrl", appauthor=False)
+    cached = Path(cache, f"{content_hash}-{__version__}-{_STAGES_VERSION}")
     with contextlib.suppress(OSError, ValueError):
         graphs = _read(cached)
         if (cached / "checksum").read_text() == _checksum(graphs, content_hash):

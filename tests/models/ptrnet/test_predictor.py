@@ -15,8 +15,10 @@ from support.validation import assert_offsets_hold, conllu_errors
 
 import hf_mrl
 from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.formats.model_comments import model_comments
+from hf_mrl.inference.lattices import is_outside
 from hf_mrl.lattices import Edge, Lattice, LatticeToken
-from hf_mrl.models.ptrnet.sentences import is_outside, token_path
+from hf_mrl.models.ptrnet.sentences import token_path
 
 GOLD = gold_sentences(20, seed=2)
 LATTICES = [lattice_of(sentence) for sentence in GOLD]
@@ -84,7 +86,9 @@ def test_comments_and_spacing_are_kept(ours):
     text = " ".join(token.text for token in tokens).replace(" .", ".")
     comments = ["# newdoc id = d", "# sent_id = s1", f"# text = {text}", "# genre = toy"]
     first, second = ours.disambiguate([Lattice(tokens, comments), Lattice(tokens, ["# newdoc"])])
-    assert (first.id, first.text, first.sentences[0].comments) == ("d", text, comments)
+    stamp = model_comments(ours.info.stamp, ours.info.language, None)
+    assert (first.id, first.text, first.sentences[0].comments) == ("d", text, [*comments, *stamp])
+    assert all(f"# model = {ours.info.stamp}\n" in each.to_conllu() for each in (first, second))
     assert first.tokens[-2].surface_misc == "SpaceAfter=No"
     assert second.sentences[0].id == "2"
 

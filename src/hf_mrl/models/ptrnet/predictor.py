@@ -1,13 +1,13 @@
 """The one prediction function of PtrNetMD, for lattices and for raw tokens."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count, repeat
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from hf_mrl.documents import Document, join_parts
-from hf_mrl.errors import CheckpointError, HfMrlError
-from hf_mrl.formats.conllu_reader import document_parts
+from hf_mrl.documents import Document, Sentence
+from hf_mrl.errors import CheckpointError
 from hf_mrl.lattices import Lattice, Path
 from hf_mrl.lattices.analysers import open_analyser
 from hf_mrl.models.predictions import (
@@ -21,19 +21,19 @@ from hf_mrl.models.predictions import (
 from hf_mrl.models.ptrnet.candidates import LATTICE, NO_SOURCE, Query, source_of
 from hf_mrl.models.ptrnet.choosing import Choice, choose
 from hf_mrl.models.ptrnet.processor import PtrNetProcessor, make_query, normalize_path
-from hf_mrl.models.ptrnet.schemes import check_scheme
-from hf_mrl.models.ptrnet.sentences import sentence_document
 from hf_mrl.models.ptrnet.spelling import spell
 from hf_mrl.nn.ragged import BoundedCache
 from hf_mrl.runtime.backend import Backend
 
 _CACHED_ANALYSES = 20_000
-# A token with more paths than this takes the memory of several.
-_PATHS_A_TOKEN = 32
+OUTSIDE_LATTICE = "OutsideLattice=Yes"
 
-# A lattice, and the gold paths to infuse into it, if any.
-Infusion = tuple[Lattice, Sequence[Path] | None]
-_Asked = tuple[Lattice, list[Query]]
+
+class Question(NamedTuple):
+    """A lattice, with the paths of each of its tokens listed."""
+
+    lattice: Lattice
+    queries: list[Query]
 
 
 class PtrNetPredictor:
@@ -73,43 +73,33 @@ class PtrNetPredictor:
             ]
         return doubt_foreign(found, sentences, self.processor.scripts, keep_words=bool(words))
 
-    def disambiguate(
-        self, lattices: Iterable[Lattice], *, closed: bool = False, n_best: int | None = None
-    ) -> list[Document]:
-        """The documents, each begun by `# newdoc`. `closed` keeps to the paths that a token was given."""
-        given = [lattices] if isinstance(lattices, Lattice) else lattices
-        results = self.stream(zip(given, repeat(None), strict=False), closed=closed, n_best=n_best)
-        return list(join_parts(filter(None, document_parts(document for _, document in results))))
-
-    def stream(
-        self, lattices: Iterable[Infusion], *, closed: bool = False, n_best: int | None = None
-    ) -> Iterator[tuple[Lattice, Document]]:
-        """Each lattice with a document of its one sentence, holding only a block of them at a time."""
-        if n_best is not None and n_best < 1:
-            raise HfMrlError(f"n_best must be a whole number from 1 up, not {n_best!r}")
-        numbers = count(1)
-        asked = ((lattice, self._lattice_queries(lattice, gold)) for lattice, gold in lattices)
-        for index, block in enumerate(_blocks(asked, self.backend.batch_tokens)):
-            given, queries = zip(*block, strict=True)
-            if not index:
-                check_scheme(given, self.processor)
-            choices = choose(queries, self.processor, self.backend, closed=closed, count=n_best or 1)
-            texts = [token.text for lattice in given for token in lattice.tokens]
-            place = Placer(self._predictions(texts, choices, n_best))
-            outside = (ranked[0][0] >= entry.given for entry, ranked in choices)
-            for lattice in given:
-                yield lattice, sentence_document(lattice, next(numbers), place, outside)
-
-    def _lattice_queries(self, lattice: Lattice, gold: Sequence[Path] | None) -> list[Query]:
-        if not isinstance(lattice, Lattice) or not lattice.tokens:
-            raise HfMrlError(f"expected lattices, as hf_mrl.read_lattices(path) gives, not {lattice!r:.40}")
+    def ask(self, lattice: Lattice, gold: Sequence[Path] | None = None) -> Question:
+        """A lattice made ready for `answer`. `gold` has a path for each token, which is added if missing."""
         normalizer = self.processor.normalizer
         pairs = zip(lattice.tokens, lattice.paths(), strict=True)
         queries = [make_query(token.text, LATTICE, paths, normalizer) for token, paths in pairs]
-        if gold is None:
-            return queries
-        infused = (normalize_path(path, normalizer) for path in gold)
-        return [query._replace(infused=path) for query, path in zip(queries, infused, strict=True)]
+        if gold is not None:
+            infused = (normalize_path(path, normalizer) for path in gold)
+            queries = [query._replace(infused=path) for query, path in zip(queries, infused, strict=True)]
+        return Question(lattice, queries)
+
+    def answer(
+        self, questions: Sequence[Question], *, closed: bool = False, n_best: int | None = None
+    ) -> Predictions:
+        """A path for each token. Unless `closed`, it may be a new one, which its words' MISC then says."""
+        queries = [question.queries for question in questions]
+        choices = choose(queries, self.processor, self.backend, closed=closed, count=n_best or 1)
+        texts = [token.text for question in questions for token in question.lattice.tokens]
+        found = self._predictions(texts, choices, n_best)
+        marks = (OUTSIDE_LATTICE if ranked[0][0] >= entry.given else None for entry, ranked in choices)
+        found.columns["misc"] = [mark for mark, path in zip(marks, found.analyses, strict=True) for _ in path]
+        return found
+
+    def stream(self, lattices: Sequence[tuple[Lattice, None]]) -> Iterator[tuple[Lattice, Document]]:
+        place = Placer(self.answer([self.ask(lattice) for lattice, _ in lattices]))
+        for lattice, _ in lattices:
+            tokens = place([token.text for token in lattice.tokens], [0] * len(lattice.tokens))
+            yield lattice, Document(None, "", [Sentence(lattice.id, 0, 0, tokens)])
 
     def _queries(self, sentences: Sequence[Sequence[str]]) -> list[list[Query]]:
         texts = list(dict.fromkeys(chain.from_iterable(sentences)))
@@ -140,22 +130,3 @@ class PtrNetPredictor:
     def _spell(self, text: str, path: Path) -> Analysis:
         key = text, path
         return self._analyses.get(key) or self._analyses.add(key, spell(text, path, self.processor))
-
-
-def _blocks(sentences: Iterable[_Asked], tokens: int) -> Iterator[list[_Asked]]:
-    """Runs of about `tokens` tokens. The sentences before a faulty one come out before its error."""
-    block: list[_Asked] = []
-    size = 0
-    try:
-        for lattice, queries in sentences:
-            block.append((lattice, queries))
-            size += sum(1 + len(query.paths) // _PATHS_A_TOKEN for query in queries)
-            if size >= tokens:
-                yield block
-                block, size = [], 0
-    except HfMrlError:
-        if block:
-            yield block
-        raise
-    if block:
-        yield block
