@@ -3,10 +3,13 @@
 paper_tables.toml lays out each table. A cell's setting is its table's, overridden by its row's and then its
 column's: it shows the `metric` of the scores named "`split` `input`" in the record `corpus`.`system`.json,
 or that as a percentage of the figure named by `share_of`.
-In the page, a table stands between <!-- table NAME --> and <!-- end -->. The name `commands` lists them all.
+In the page, a table stands between <!-- table NAME --> and <!-- end -->.
+
+`--command PATTERN` prints the commands that made the records whose names match, such as "cats-hebrew.*".
 """
 
 import argparse
+import fnmatch
 import json
 import re
 import sys
@@ -67,18 +70,29 @@ def render(table: Mapping[str, Any], records: Records, reasons: Mapping[str, str
 
 def rewritten(page: str, layout: Mapping[str, Any], records: Records) -> str:
     tables = {name: render(each, records, layout["reasons"]) for name, each in layout["tables"].items()}
-    tables["commands"] = "```sh\n" + "".join(f"{each['command']}\n" for each in records.values()) + "```\n"
     return _TABLE.sub(lambda match: match[1] + tables[match[2]] + match[3], page)
+
+
+def commands(pattern: str, records: Records) -> str:
+    names = fnmatch.filter(records, pattern)
+    if not names:
+        sys.exit(f"no record is named {pattern}; there are {', '.join(records)}")
+    return "\n".join(records[name]["command"] for name in names)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true")
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--check", action="store_true")
+    action.add_argument("--command", metavar="PATTERN")
     args = parser.parse_args()
     layout = tomllib.loads((HERE / "paper_tables.toml").read_text(encoding="utf-8"))
     records = {
         path.stem: json.loads(path.read_bytes()) for path in sorted(HERE.glob("results/papers/*.json"))
     }
+    if args.command:
+        print(commands(args.command, records))
+        return
     page = PAGE.read_text(encoding="utf-8")
     current = rewritten(page, layout, records)
     if not args.check:
