@@ -133,7 +133,7 @@ def run_trained(run: Run, analyzer: hf_mrl.Analyzer) -> None:
 def run_paper_system(run: Run) -> None:
     system, options = SYSTEMS[run.system], ["--system", run.system]
     if system.has_vectors:
-        make = [HERE / "recipes/vectors.sh", run.data, run.treebank[:2], "fasttext"]
+        make = [HERE.parent / "recipes/vectors.sh", run.data, run.treebank[:2], "fasttext"]
         options += ["--vectors", subprocess.check_output(make, text=True).strip()]
     if system.has_encoder:
         options += ["--cache", str(run.cache)]

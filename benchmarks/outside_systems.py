@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from runpy import run_path
 from tempfile import TemporaryDirectory
 
 from hf_mrl import Document, Sentence, Token, Word
@@ -47,8 +48,7 @@ def train_udpipe_parser(train: Path, model: Path, *, iterations: int, features: 
     """The parser reads forms, UPOS and perhaps `features`."""
     from ufal.udpipe import Trainer
 
-    from recipes.udpipe import read_sentences
-
+    read_sentences = run_path(str(Path(__file__).parents[1] / "recipes/udpipe.py"))["read_sentences"]
     parser = f"iterations={iterations};{_PARSER}" + ("" if features else ";embedding_feats=0")
     options = Trainer.NONE, Trainer.NONE, parser
     model.write_bytes(Trainer.train("morphodita_parsito", list(read_sentences(train)), [], *options))
