@@ -1,18 +1,22 @@
 """The samples of the README and the manual, in order, in one folder a page and against the stand-in Hub.
 
 Every Python block runs. So does every `hf-mrl` command whose files the folder has; the others are parsed.
+A page's samples share one new process, so torch is imported once a page at most.
+A comment after a `print`, on its line or the next, is what it must print, unless it is an English remark.
 """
 
+import ast
 import re
 import shlex
 import shutil
-import subprocess
-import sys
+from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
-from support.hub import Repository, environment, run_python, stand_in_hub
+from support import samples
+from support.hub import Repository, environment, stand_in_hub
 from support.lattice_samples import ROOT, save
 from support.toy_hebrew import toy_corpus
 
@@ -23,6 +27,8 @@ from hf_mrl.integrations.publishing import metric_upload
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh|bash)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r'^(?:echo "(?P<input>[^"]*)" \|)?(?:.*\| *)?\s*hf-mrl (?P<arguments>[^|>]*)')
+COMMENT = re.compile(r"(?:  |\n *)# (.*)")
+REMARK = re.compile(r"\b[a-z]+ [a-z]+ [a-z]+\b")
 TEXT = "הילדים שיחקו בחצר. אחר כך חזרו הביתה.\n"
 OUTPUT_OPTIONS = {"--out", "--output-file", "--labelled-dir", "--push"}
 # Options that need a GPU, a program or a model which the test does not have.
@@ -59,7 +65,7 @@ def lacks_something(arguments, folder):
     return not UNAVAILABLE.isdisjoint(arguments) or not all((folder / each).exists() for each in files)
 
 
-def check_command(line, folder, env, monkeypatch):
+def check_command(line, folder, process, monkeypatch):
     found = COMMAND.match(line)
     arguments = shlex.split(found["arguments"], comments=True)
     if lacks_something(arguments, folder):
@@ -67,11 +73,28 @@ def check_command(line, folder, env, monkeypatch):
         assert cli.main(arguments) == 0, line
         return
     arguments += ["--epochs", "1", "--evaluations", "1"] if arguments[0] in ("train", "distill") else []
-    command = [sys.executable, "-m", "hf_mrl", *arguments]
-    done = subprocess.run(
-        command, input=found["input"] or "", env=env, cwd=folder, capture_output=True, text=True
-    )
-    assert done.returncode == 0, f"{line}\n{done.stderr}"
+    assert process.submit(samples.run_command, arguments, found["input"] or "").result() == 0, line
+
+
+def promised_outputs(code):
+    """By the line on which each `print` begins."""
+    lines, promised = code.encode().splitlines(keepends=True), {}
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "print":
+            comment = COMMENT.match(b"".join(lines[node.end_lineno - 1 :])[node.end_col_offset :].decode())
+            if comment and not REMARK.search(comment[1]):
+                promised[node.lineno] = comment[1]
+    return promised
+
+
+def check_block(code, process):
+    printed, promised = process.submit(samples.run_block, code).result(), promised_outputs(code)
+    assert {line: printed.get(line) for line in promised} == promised, code
+
+
+def test_outputs_are_told_from_remarks():
+    code = 'print("ב#")  # ב#\nprint(\n    [1]\n)\n# [1]\nprint(2)  # this is a remark\nprint(3)\n\n# 4\n'
+    assert promised_outputs(code) == {1: "ב#", 2: "[1]"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -79,10 +102,21 @@ def test_the_samples_run(page, hub, folder, monkeypatch):
     blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
     if not blocks:
         pytest.skip("the page has no samples")
-    env = environment(hub, folder / "home")
-    for language, code in blocks:
-        if language == "python":
-            run_python(save(folder, "sample.py", code), env=env, cwd=folder)
-            continue
-        for line in filter(COMMAND.match, code.replace("\\\n", " ").splitlines()):
-            check_command(line, folder, env, monkeypatch)
+    setting = folder, environment(hub, folder / "home")
+    with ProcessPoolExecutor(1, get_context("spawn"), samples.enter, setting) as process:
+        for language, code in blocks:
+            if language == "python":
+                check_block(code, process)
+                continue
+            for line in filter(COMMAND.match, code.replace("\\\n", " ").splitlines()):
+                check_command(line, folder, process, monkeypatch)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
