@@ -133,3 +133,9 @@ def test_the_reference_scores_of_udpipe(evaluate):
     (udpipe,) = evaluate(gold, DATA / "system-output/he_htb-ud-dev.udpipe.conllu", "--json")
     expected = {"Tokens": 99.93, "Words": 88.24, "UPOS": 84.35, "UFeats": 82.76, "Lemmas": 84.25}
     assert f1(udpipe).items() >= {**expected, "Segmentation": 88.25}.items()
+
+
+@pytest.mark.parametrize("option", ["--samples 9", "--seed 0", "--examples 2"])
+def test_an_option_without_effect_is_refused(option, capsys):
+    assert main(["evaluate", "gold.conllu", "system.conllu", *option.split()]) == 1
+    assert f"{option.split()[0]} needs --" in capsys.readouterr().err

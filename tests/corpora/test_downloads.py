@@ -16,7 +16,7 @@ from support.lattice_samples import HEBLEX, NEMO_TOKENS, NEMO_WORDS, SPMRL_GOLD,
 from support.loopback import serving
 
 from hf_mrl import HfMrlError, load_conllul, load_nemo, load_spmrl, load_ud
-from hf_mrl.corpora.sources import Source
+from hf_mrl.corpora.building import CorpusOptions
 
 
 @pytest.fixture
@@ -116,9 +116,9 @@ def test_only_silence_ends_a_download(server, options, monkeypatch, pause):
     save(options["cache_dir"].with_name("site"), "org/corpus/raw/v1/a.txt", "slow")
     monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", trickle)
     monkeypatch.setattr("aiohttp.client.DEFAULT_TIMEOUT", ClientTimeout(total=0.2))
-    monkeypatch.setattr("hf_mrl.corpora.sources._SILENCE_SECONDS", 1, raising=False)
+    monkeypatch.setattr("hf_mrl.corpora.building._SILENCE_SECONDS", 1)
     HTTPFileSystem.clear_instance_cache()  # An earlier session would keep the real default.
-    fetch = partial(Source(**options).fetch_file, "org/corpus", "v1", "a.txt")
+    fetch = partial(CorpusOptions(**options).fetch_file, "org/corpus", "v1", "a.txt")
     if pause < 1:
         assert fetch().read_text() == "slow"
     else:

@@ -186,3 +186,9 @@ def test_nemo_files_must_agree(load, put, tokens, message):
     put("token-multi_gold_dev.bmes", tokens)
     with pytest.raises(FileError, match=message):
         load("nemo", split="dev")
+
+
+@pytest.mark.parametrize("options", [{"revision": "v9"}, {"analyser": "heblex", "lexicon": True}])
+def test_an_option_without_effect_is_refused(tmp_path, options):
+    with pytest.raises(HfMrlError, match=r"for a download|has no analyser"):
+        hf_mrl.load_conllul(data_dir=tmp_path, **options)

@@ -51,3 +51,9 @@ def test_an_edit_of_our_card_is_what_gets_uploaded(tmp_path_factory, tmp_path):
     save(tmp_path / "model", checkpoints.CARD, edited)
     stage_card(tmp_path / "model", tmp_path, "org/model")
     assert (tmp_path / checkpoints.CARD).read_text(encoding="utf-8") == edited
+
+
+def test_the_remote_code_is_that_of_the_shipped_models(tmp_path):
+    checkpoints.write_remote_code(tmp_path, "cats")
+    shipped = Path(hf_mrl.model_path("cats-hebrew"), checkpoints.REMOTE_CODE)
+    assert (tmp_path / checkpoints.REMOTE_CODE).read_text() == shipped.read_text()

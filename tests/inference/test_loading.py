@@ -134,3 +134,17 @@ def test_a_bad_config_option_stops_training(tmp_path_factory, tmp_path, capsys, 
 def test_a_name_that_cannot_be_a_hub_id_is_unknown(name):
     with pytest.raises(CheckpointError, match="unknown model"):
         hf_mrl.load(name)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"backend": "onnx", "device": "cuda"}, "runs on the CPU only"),
+        ({"revision": "v2"}, "revision= is for a Hub id"),
+        ({"cache_dir": "cache"}, "cache_dir= is for a Hub id"),
+        ({"revison": "v2"}, "unknown option revison="),
+    ],
+)
+def test_an_option_without_effect_is_refused(options, cause):
+    with pytest.raises(hf_mrl.HfMrlError, match=cause):
+        hf_mrl.load("cats-hebrew", **options)

@@ -40,6 +40,7 @@ try:
 except ModuleNotFoundError as error:
     raise ImportError("install hf_mrl from the project's checkout or git URL") from error
 
+__all__ = [{exported}]
 """
 
 

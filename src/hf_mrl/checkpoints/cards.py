@@ -15,6 +15,7 @@ from hf_mrl import checkpoints
 from hf_mrl.checkpoints import ModelInfo
 from hf_mrl.checkpoints.locating import model_info, shipped_models
 from hf_mrl.errors import HfMrlError
+from hf_mrl.languages import DEFAULT, LANGUAGES
 
 # The cards in hub_cards/ name their repositories under this organisation.
 PLACEHOLDER = "ORG"
@@ -29,7 +30,6 @@ _CREATIVE_COMMONS = re.compile(r"cc-(by(?:-nc)?(?:-sa|-nd)?)-(\d\.\d)")
 # It refuses a language that is not an ISO 639 code too.
 _HUB_LANGUAGE = re.compile("[a-z]{2,3}")
 _LIBRARY = "hf-mrl"
-_EXAMPLES = {"he": "הילד ראה את ביתו.", "ar": "وصل الوزير إلى بيروت.", "tr": "Bu kitap benimdir."}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,10 +47,8 @@ class Description:
 
 
 def render_card(folder: Path, repository: str, description: Description) -> str:
-    settings = checkpoints.read_json(folder, checkpoints.PROCESSOR)
-    info = ModelInfo.of(settings, folder.name, checkpoints.content_hash(folder))
+    info, about = model_info(folder), checkpoints.read_json(folder, checkpoints.PROCESSOR)["about"]
     model_type = checkpoints.read_json(folder, checkpoints.CONFIG)["model_type"]
-    about = settings["about"]
     results = [
         {**each, "has_intervals": all("interval" in score for score in each["metrics"].values())}
         for each in description.results
@@ -64,7 +62,7 @@ def render_card(folder: Path, repository: str, description: Description) -> str:
         info=info,
         model_type=model_type,
         repository=repository,
-        example=_EXAMPLES.get(info.language or "", "Your text."),
+        example=LANGUAGES.get(info.language, DEFAULT).example,
         licence_terms=_CREATIVE_COMMONS.findall(_slug(info.licence or "")),
         base=about.get("base"),
         training=about.get("training"),

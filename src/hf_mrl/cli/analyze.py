@@ -11,14 +11,10 @@ from hf_mrl.documents import Part
 from hf_mrl.formats.writers import WRITERS
 from hf_mrl.inference.analyzer import Analyzer
 from hf_mrl.inference.inputs import INPUT_FORMATS, FileReader, find_inputs
+from hf_mrl.languages import SHIPPED
 from hf_mrl.text.token_kinds import count_scripts
 
 _LETTERS_CHECKED = 20_000
-_MODEL_OF_SCRIPT = {
-    "HEBREW": "--model cats-hebrew",
-    "ARABIC": "--model cats-arabic",
-    "LATIN": "--model cats-turkish if it is Turkish, or else train one",
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     parts = _with_script_check(parts, analyzer)
     # Results that scroll past on the terminal show the progress themselves.
     if sys.stderr.isatty() and not (args.output_file == "-" and sys.stdout.isatty()):
-        parts = _with_progress(parts, _text_bytes(files, args))
+        parts = _with_progress(parts, files, args)
     options.write_documents(parts, args)
 
 
@@ -70,25 +66,23 @@ def _with_script_check(parts: Iterator[Part], analyzer: Analyzer) -> Iterator[Pa
     own = analyzer.predictor.processor.scripts.names
     if 2 * sum(letters[name] for name in own) < letters.total():
         script = max(letters.keys() - own, key=letters.__getitem__)
-        advice = _MODEL_OF_SCRIPT.get(script, "a model that is trained on it (hf-mrl train cats)")
+        advice = "a model that is trained on it (hf-mrl train cats)"
+        if language := next((each for each in SHIPPED if each.script == script), None):
+            doubt = f" if it is {language.name}, or else train one" if script == "LATIN" else ""
+            advice = f"--model {language.models['cats']}{doubt}"
         cause = f"the input is mostly in {script.title()} script, which {analyzer.info.name} has not learned"
         print(f"hf-mrl: {cause}, so its analysis means little; use {advice}", file=sys.stderr)
     yield from parts
 
 
-def _text_bytes(files: list[str], args: argparse.Namespace) -> int | None:
-    """The size of the text to come, where the files' own size tells it."""
-    if ".txt" not in INPUT_FORMATS[args.input] or args.encoding != "utf-8":
-        return None
-    if not all(Path(file).suffix == ".txt" and Path(file).is_file() for file in files):
-        return None
-    return sum(Path(file).stat().st_size for file in files)
-
-
-def _with_progress(parts: Iterable[Part], total_bytes: int | None) -> Iterator[Part]:
+def _with_progress(parts: Iterable[Part], files: list[str], args: argparse.Namespace) -> Iterator[Part]:
     from tqdm import tqdm
 
-    with tqdm(total=total_bytes, unit="B", unit_scale=True, leave=False) as bar:
+    # Only plain UTF-8 files tell by their own size how much text is to come.
+    is_text = ".txt" in INPUT_FORMATS[args.input] and args.encoding == "utf-8"
+    is_plain = is_text and all(path.suffix == ".txt" and path.is_file() for path in map(Path, files))
+    total = sum(Path(file).stat().st_size for file in files) if is_plain else None
+    with tqdm(total=total, unit="B", unit_scale=True, leave=False) as bar:
         for part in parts:
             bar.update(len(part.document.text.encode(errors="replace")))
             yield part

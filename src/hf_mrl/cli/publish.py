@@ -3,6 +3,7 @@
 import argparse
 
 from hf_mrl.checkpoints.locating import is_hub_id
+from hf_mrl.checkpoints.uploads import open_repository
 from hf_mrl.errors import HfMrlError
 from hf_mrl.integrations.publishing import uploads
 
@@ -20,6 +21,6 @@ def run(args: argparse.Namespace) -> None:
     # Every card and every repository is checked before the first upload.
     planned = list(uploads(args.org))
     for upload in [] if args.dry_run else planned:
-        upload.open(public=args.public)
+        open_repository(upload.repository, kind=upload.kind, public=args.public)
     for upload in planned:
         print(f"would upload {upload}" if args.dry_run else upload.send(public=args.public), flush=True)

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from hf_mrl.corpora.building import Corpus, Row, Splits, file_digest, load_corpus
+from hf_mrl.corpora.building import Corpus, CorpusOptions, Row, Splits, file_digest, find_files, load_corpus
 from hf_mrl.corpora.lattice_rows import ENTRY_FEATURES, LATTICE_FEATURES, lattice_to_row, token_to_row
-from hf_mrl.corpora.sources import Source, find_files
 from hf_mrl.corpora.ud_languages import repository_names
 from hf_mrl.errors import HfMrlError
 from hf_mrl.lattices import read_lattices, read_lexicon
@@ -42,13 +41,15 @@ def load_conllul(
 
     `analyser` is as in the files' names: by default heblex, trmorph2 or calima-star, and otherwise baseline.
     With `lexicon`, the treebank's UDLexicon instead: one split, "train", with an entry a row.
-    The other options are those of `hf_mrl.corpora.sources.Source`.
+    The other options are those of `hf_mrl.corpora.building.CorpusOptions`.
     """
+    if lexicon and analyser:
+        raise HfMrlError("a lexicon has no analyser; leave out either that or lexicon=True")
     analyser = analyser or _ANALYSERS.get(treebank, "baseline")
     if not re.fullmatch(r"[\w-]+", treebank + analyser):
         example = 'load_conllul("he_htb", "heblex"), or load_conllul(data_files=path) for a file'
         raise HfMrlError(f"expected a treebank and an analyser, as in {example}")
-    source = Source(**options)
+    source = CorpusOptions(**options)
     if lexicon and treebank not in _LEXICONS and source.data_files is None:
         raise HfMrlError(f"lexicons are known for {', '.join(_LEXICONS)}; name any other with data_files=")
     name = f"{_LEXICONS.get(treebank)}.conllul" if lexicon else f"{treebank}-ud-{{split}}.{analyser}.conllul"
@@ -63,7 +64,7 @@ def load_conllul(
     return load_corpus(corpus, source)
 
 
-def _locate(name: str, treebank: str, source: Source) -> list[Path]:
+def _locate(name: str, treebank: str, source: CorpusOptions) -> list[Path]:
     if source.data_dir is not None:
         return find_files(source.data_dir, [".", "*"], name)
     if not (repositories := repository_names(treebank)):

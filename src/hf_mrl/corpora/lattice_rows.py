@@ -13,25 +13,12 @@ _MORPHEME = dict.fromkeys(Morpheme._fields, _STRING)
 _NODES = {"source": _INTEGER, "target": _INTEGER}
 _EDGE = {**_NODES, **_MORPHEME, "misc": _STRING, "anchors": _STRING, "on_path": _BOOLEAN}
 _TOKEN = {"text": _STRING, **_NODES, "misc": _STRING, "edges": List(_EDGE)}
-
-
-def _sentence_features(token: dict[str, Any]) -> Features:
-    return Features(
-        {
-            "id": _STRING,
-            "text": _STRING,
-            "comments": List(_STRING),
-            "tokens": List(token),
-            "dead_edges": _INTEGER,
-            "format": _STRING,
-            "guessed_tokens": _BOOLEAN,
-        }
-    )
-
+_LATTICE = {"id": _STRING, "text": _STRING, "comments": List(_STRING), "tokens": List(_TOKEN)}
+_LATTICE |= {"dead_edges": _INTEGER, "format": _STRING, "guessed_tokens": _BOOLEAN}
 
 ENTRY_FEATURES = Features(_TOKEN)
-LATTICE_FEATURES = _sentence_features(_TOKEN)
-GOLD_FEATURES = _sentence_features({**_TOKEN, "words": List(_MORPHEME)})
+LATTICE_FEATURES = Features(_LATTICE)
+GOLD_FEATURES = Features({**_LATTICE, "tokens": List({**_TOKEN, "words": List(_MORPHEME)})})
 
 
 def lattice_to_row(lattice: Lattice) -> Row:

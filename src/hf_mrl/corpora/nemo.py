@@ -8,8 +8,7 @@ from typing import Any
 
 from datasets import Features, List, Value
 
-from hf_mrl.corpora.building import Corpus, Row, Splits, load_corpus
-from hf_mrl.corpora.sources import Source, find_files
+from hf_mrl.corpora.building import Corpus, CorpusOptions, Row, Splits, find_files, load_corpus
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.scoring.bmes import LabelledSentence, read_bmes
 
@@ -27,11 +26,11 @@ def load_nemo(scheme: str = "ud", **options: Any) -> Splits:
     """Tokens, their words and each word's BIOSE label, on "ud" or "spmrl" words; a sentence a row.
 
     A split is a `morph_*` file and the `token-multi_*` file beside it; `data_files` names the first.
-    The other options are those of `hf_mrl.corpora.sources.Source`.
+    The other options are those of `hf_mrl.corpora.building.CorpusOptions`.
     """
     if scheme not in _SCHEMES:
         raise HfMrlError(f"unknown NEMO scheme {scheme!r}; choose ud or spmrl")
-    source = Source(**options)
+    source = CorpusOptions(**options)
     # Both schemes' files have the same names, so only the folder can tell them apart.
     if (folder := Path(source.data_dir or "").name) in _SCHEMES and folder != scheme:
         raise HfMrlError(f"data_dir holds the {folder} scheme; ask for it with load_nemo({folder!r}, ...)")
@@ -46,7 +45,7 @@ def load_nemo(scheme: str = "ud", **options: Any) -> Splits:
     return load_corpus(corpus, source)
 
 
-def _locate(scheme: str, name: str, source: Source) -> list[Path]:
+def _locate(scheme: str, name: str, source: CorpusOptions) -> list[Path]:
     folder = f"data/{scheme}/gold"
     if source.data_dir is not None:
         files = find_files(source.data_dir, [scheme, f"{scheme}/gold", folder, "gold", "."], _WORDS + name)

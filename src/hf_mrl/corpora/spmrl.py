@@ -9,9 +9,8 @@ from typing import Any
 
 from datasets import Features, List, Value
 
-from hf_mrl.corpora.building import Corpus, Row, Splits, load_corpus
+from hf_mrl.corpora.building import Corpus, CorpusOptions, Row, Splits, find_files, load_corpus
 from hf_mrl.corpora.lattice_rows import GOLD_FEATURES, LATTICE_FEATURES, gold_to_row, lattice_to_row
-from hf_mrl.corpora.sources import Source, find_files
 from hf_mrl.errors import HfMrlError
 from hf_mrl.lattices import read_lattices
 from hf_mrl.lattices.reader import read_token_lists
@@ -31,11 +30,11 @@ def load_spmrl(content: str = "gold", *, language: str = "hebrew", **options: An
     """The "gold" paths, the "ambiguous" lattices or only the "tokens"; a sentence a row.
 
     Lattices take their tokens from the file beside them, `NAME.tokens` for `NAME.lattices` and
-    `NAME-gold.lattices`. The other options are those of `hf_mrl.corpora.sources.Source`.
+    `NAME-gold.lattices`. The other options are those of `hf_mrl.corpora.building.CorpusOptions`.
     """
     if content not in _ENDINGS:
         raise HfMrlError(f"unknown SPMRL content {content!r}; choose from {', '.join(_ENDINGS)}")
-    source = Source(**options)
+    source = CorpusOptions(**options)
     if language.lower() not in ("hebrew", "he") and source.data_files is None:
         raise HfMrlError(
             f"only Hebrew can be downloaded: SPMRL's {language} data needs a licence from the shared task's "
@@ -52,7 +51,7 @@ def load_spmrl(content: str = "gold", *, language: str = "hebrew", **options: An
     return load_corpus(corpus, source)
 
 
-def _locate(stem: str, ending: str, source: Source) -> list[Path]:
+def _locate(stem: str, ending: str, source: CorpusOptions) -> list[Path]:
     if source.data_dir is not None:
         files = find_files(source.data_dir, [".", "hebtb", _FOLDER], stem + ending)
         return files and [*files, *_tokens_beside(files[0])]

@@ -10,8 +10,7 @@ from typing import Any
 
 from datasets import Features, List, Value
 
-from hf_mrl.corpora.building import Corpus, Row, Splits, load_corpus
-from hf_mrl.corpora.sources import Source, find_files
+from hf_mrl.corpora.building import Corpus, CorpusOptions, Row, Splits, find_files, load_corpus
 from hf_mrl.corpora.ud_languages import repository_names
 from hf_mrl.documents import Document
 from hf_mrl.errors import HfMrlError
@@ -50,21 +49,21 @@ def load_ud(treebank: str, version: str = "2.5", data_dir: PathLike | None = Non
     """A treebank, named as its files are (`he_htb`) or as its folder is (`UD_Hebrew-HTB`); a sentence a row.
 
     `data_dir` is a release's folder or the treebank's own. Without it, release `version` is downloaded.
-    The other options are those of `hf_mrl.corpora.sources.Source`.
+    The other options are those of `hf_mrl.corpora.building.CorpusOptions`.
     """
     if not (_CODE.fullmatch(treebank) or _FOLDER.fullmatch(treebank)):
         raise HfMrlError(f"a treebank is named like he_htb or UD_Hebrew-HTB, not {treebank!r}")
     # As a float, release 2.10 would be 2.1.
     if not (isinstance(version, str) and re.fullmatch(r"2\.([2-9]|[1-9][0-9])", version)):
         raise HfMrlError(f'version is a UD release from "2.2" on, as a string, not {version!r}')
-    source = Source(data_dir=data_dir, **options)
+    source = CorpusOptions(data_dir=data_dir, **options)
     folder = cache(lambda: data_dir if data_dir is not None else _download(treebank, version, source))
     corpus = Corpus(
         name=treebank,
         features=UD_FEATURES,
         read=_rows,
         locate=lambda split: _locate(folder(), treebank, split, source),
-        expected=f"{_file_prefix(treebank)}-ud-{{split}}.conllu",
+        expected=f"{treebank if _CODE.fullmatch(treebank) else '*'}-ud-{{split}}.conllu",
     )
     return load_corpus(corpus, source)
 
@@ -75,11 +74,7 @@ def document_from_row(row: Mapping[str, Any]) -> Document:
     return Document.from_dict({"text": row["text"], "sentences": [sentence]})
 
 
-def _file_prefix(treebank: str) -> str:
-    return treebank if _CODE.fullmatch(treebank) else "*"
-
-
-def _download(treebank: str, version: str, source: Source) -> Path:
+def _download(treebank: str, version: str, source: CorpusOptions) -> Path:
     names = [treebank.removeprefix("UD_")] if _FOLDER.fullmatch(treebank) else repository_names(treebank)
     if not names:
         raise HfMrlError(f"unknown language in {treebank!r}; name the treebank in full, like UD_Hebrew-HTB")
@@ -89,7 +84,7 @@ def _download(treebank: str, version: str, source: Source) -> Path:
     raise HfMrlError(f"UD {version} has no treebank UD_{names[0]}; check the name, or try a later version")
 
 
-def _locate(folder: PathLike, treebank: str, split: str, source: Source) -> list[Path]:
+def _locate(folder: PathLike, treebank: str, split: str, source: CorpusOptions) -> list[Path]:
     if source.data_dir is None:
         prefix, subfolders = "*", ["*"]
     elif _CODE.fullmatch(treebank):

@@ -14,7 +14,7 @@ from typing import Any
 from hf_mrl.documents import PARAGRAPH_BREAK, TOKENS_AT_ONCE, Document, Part, Sentence, Token, Word
 from hf_mrl.formats.model_comments import model_comments
 from hf_mrl.formats.spacing import escape, spacing_after
-from hf_mrl.text.characters import nfc
+from hf_mrl.text.normalizer import nfc
 
 _LONG_TEXT = 1 << 17
 # UTF-8 cannot hold a surrogate, and the official validator takes U+FFFD for a decoding error.

@@ -5,8 +5,6 @@ from functools import lru_cache
 
 from hf_mrl.documents import parse_pairs
 
-SPACING_KEYS = ("SpaceAfter", "SpacesAfter", "SpacesBefore")
-
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 _CHARACTERS = {escape: character for character, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\(?:[strnp\\]|u[0-9A-Fa-f]{4})")

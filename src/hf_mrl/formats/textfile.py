@@ -1,5 +1,6 @@
 """The one way in which text files are read and written. The path "-" is standard input or output."""
 
+import codecs
 import io
 import lzma
 import os
@@ -7,19 +8,37 @@ import select
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TextIO
 
-from hf_mrl.errors import FileError
-from hf_mrl.formats.decoding import MARK_BYTES, Decoder, check_encoding
+import webencodings
+
+from hf_mrl.errors import FileError, HfMrlError
 
 PathLike = str | os.PathLike[str]
 
 _COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _CHUNK_BYTES = 1 << 16
 _PAUSE_SECONDS = 0.02
+_MARK_BYTES = 3
+_STRAY_NULS = 3
+_SAVE_AS_TEXT = "not text; save its text as a .txt file"
+_SIGNATURES: dict[bytes | tuple[bytes, ...], str] = {
+    b"PK\x03\x04": f"a .docx, .xlsx or other ZIP file, {_SAVE_AS_TEXT}, or unpack it",
+    b"\xd0\xcf\x11\xe0\xa1\xb1": f"a .doc or .xls file, {_SAVE_AS_TEXT}",
+    b"%PDF-": f"a PDF file, {_SAVE_AS_TEXT}",
+    b"{\\rtf": f"an RTF file, {_SAVE_AS_TEXT}",
+    (b"\x89PNG", b"\xff\xd8\xff"): "an image, not text",
+    (b"\x1f\x8b", b"BZh91AY&SY", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd"): (
+        "compressed data, not text; unpack it, or end its name in .gz, .bz2 or .xz if it is one of those"
+    ),
+}
+_NULS = (
+    "full of NUL bytes, so it is binary or damaged; "
+    "if it is UTF-16 or UTF-32, name that with --encoding (encoding=), as in utf-16-le"
+)
 
 
 def display_name(path: PathLike) -> str:
@@ -63,7 +82,10 @@ def split_lines(chunks: Iterable[str]) -> Iterator[tuple[int, str] | None]:
 
 def read_chunks(path: PathLike, *, encoding: str = "utf-8", keep_newlines: bool = False) -> Iterator[str]:
     """The text as it arrives. An empty chunk reports a pause: the next one has to be waited for."""
-    check_encoding(encoding)
+    try:
+        "".encode(encoding)  # Refuses codecs that are not for text, such as "hex".
+    except (LookupError, UnicodeError):
+        raise HfMrlError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or cp1255") from None
     decoder = None
     try:
         with _open_bytes(path) as file:
@@ -74,9 +96,9 @@ def read_chunks(path: PathLike, *, encoding: str = "utf-8", keep_newlines: bool 
                 data = file.read1(_CHUNK_BYTES)
                 if decoder is None:
                     # A pipe may deliver half a mark, but a short first line must not be kept waiting.
-                    if 0 < len(data) < MARK_BYTES and b"\n" not in data:
-                        data += file.readline(MARK_BYTES)
-                    decoder = Decoder(display_name(path), data, encoding, keep_newlines=keep_newlines)
+                    if 0 < len(data) < _MARK_BYTES and b"\n" not in data:
+                        data += file.readline(_MARK_BYTES)
+                    decoder = _Decoder(display_name(path), data, encoding, keep_newlines=keep_newlines)
                 if text := decoder.decode(data):
                     yield text
                 if not data:
@@ -123,6 +145,57 @@ def named_descriptor(path: PathLike) -> int | None:
     if link.name.isdecimal() and os.path.realpath(link.parent) == os.path.realpath("/dev/fd"):
         return int(link.name)
     return named_descriptor(link.parent / link.readlink()) if link.is_symlink() and link.exists() else None
+
+
+class _Decoder:
+    """A strict decoder for the file that begins with `head`. A byte-order mark overrules `encoding`."""
+
+    def __init__(self, name: str, head: bytes, encoding: str, *, keep_newlines: bool) -> None:
+        for signature, cause in _SIGNATURES.items():
+            if head.startswith(signature):
+                raise FileError(name, None, cause)
+        marked = webencodings.decode(head[:_MARK_BYTES], "ascii")[1].name
+        # The library knows no UTF-32, whose mark begins like that of UTF-16.
+        self._is_marked = marked.startswith("utf") and not head.startswith(codecs.BOM_UTF32_LE)
+        self._encoding = marked if self._is_marked else encoding
+        self._decoder = io.IncrementalNewlineDecoder(
+            codecs.getincrementaldecoder(self._encoding)(), translate=not keep_newlines
+        )
+        self._name, self._line, self._mark = name, 1, "\ufeff"
+
+    def decode(self, data: bytes) -> str:
+        """The text of the next bytes. Empty `data` ends the file."""
+        state = self._decoder.getstate()
+        try:
+            text = self._decoder.decode(data, final=not data)
+        except UnicodeError:
+            self._decoder.setstate(state)
+            raise self._invalid(data) from None
+        if _is_full_of_nuls(text):
+            raise FileError(self._name, self._line + text.count("\n", 0, text.index("\0")), _NULS)
+        if text:
+            text, self._mark = text.removeprefix(self._mark), ""
+        self._line += text.count("\n")
+        return text
+
+    def _invalid(self, data: bytes) -> FileError:
+        # Line ends are counted in the text, since in UTF-16 their byte is also part of other letters.
+        with suppress(UnicodeError):
+            for byte in data:
+                self._line += self._decoder.decode(bytes([byte])).count("\n")
+        cause = f"not valid {self._encoding.upper()}"
+        if self._is_marked:
+            cause += ", which its byte-order mark declares; the file is damaged or mixes encodings"
+        elif not "a".encode(self._encoding).count(0) and data.count(0) > _STRAY_NULS:
+            cause += f" and {_NULS}"
+        else:
+            cause += "; name the file's encoding with --encoding (encoding=)"
+        return FileError(self._name, self._line, cause)
+
+
+def _is_full_of_nuls(text: str) -> bool:
+    """A stray NUL is a character like any other. Misread UTF-16 has one at least for every space."""
+    return text.count("\0") > max(_STRAY_NULS, len(text) // 20)
 
 
 def _opener(path: PathLike) -> Any:

@@ -1,4 +1,4 @@
-"""Input that is cut into sentences and tokens, and gathered into the blocks that threads predict."""
+"""Input that is checked, cut into sentences and tokens, and gathered into the blocks that threads predict."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from time import monotonic
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from hf_mrl.documents import PARAGRAPH_BREAK, Document, Part, Sentence
 from hf_mrl.errors import HfMrlError
@@ -46,19 +46,14 @@ class Draft:
     weight: int = 0
 
 
-class Slice(NamedTuple):
-    """Sentences `start` to `stop` of a draft."""
-
-    draft: Draft
-    start: int
-    stop: int
-
-
 @dataclass(slots=True)
 class Block:
-    """`urgent` says that no more input is at hand, so that every result so far is due."""
+    """Each slice is a draft, and where the block's share of its sentences starts and stops.
 
-    slices: list[Slice] = field(default_factory=list)
+    `urgent` says that no more input is at hand, so that every result so far is due.
+    """
+
+    slices: list[tuple[Draft, int, int]] = field(default_factory=list)
     urgent: bool = False
 
 
@@ -202,7 +197,7 @@ def available_cores() -> int:
 
 def gather_blocks(drafts: Iterable[Draft | None], *, analyses_a_token: int = 1) -> Iterator[Block]:
     """None is a pause in the input. Bad input is raised only after the blocks that precede it."""
-    slices: list[Slice] = []
+    slices: list[tuple[Draft, int, int]] = []
     size = 0
     try:
         for draft in drafts:
@@ -216,10 +211,10 @@ def gather_blocks(drafts: Iterable[Draft | None], *, analyses_a_token: int = 1) 
             start = 0
             for index, sentence in enumerate(draft.sentences):
                 if size >= BLOCK_TOKENS:
-                    yield Block([*slices, Slice(draft, start, index)])
+                    yield Block([*slices, (draft, start, index)])
                     slices, size, start = [], 0, index
                 size += len(sentence.tokens) * analyses_a_token
-            slices.append(Slice(draft, start, len(draft.sentences)))
+            slices.append((draft, start, len(draft.sentences)))
             size += _TOKENS_A_DRAFT + draft.weight + len(draft.part.document.text) // _CHARACTERS_A_TOKEN
     except Exception:
         yield Block(slices, urgent=True)

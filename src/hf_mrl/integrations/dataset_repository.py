@@ -106,6 +106,8 @@ def run_script(
     parser.add_argument("--public", action="store_true", help="only if the corpus's licence allows it")
     parser.add_argument("--encoding", default="utf-8", help="of the input (default: utf-8)")
     args = parser.parse_args()
+    if args.public and not args.push:
+        parser.error("--public needs --push")
     options = {name: value for name in ("data_dir", "mirror", "encoding") if (value := getattr(args, name))}
     try:
         config, splits = load(args, **options)

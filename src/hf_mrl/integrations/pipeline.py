@@ -1,6 +1,6 @@
 """`pipeline("morphological-analysis")`. Importing this module registers it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
@@ -50,7 +50,8 @@ class MorphologicalAnalysisPipeline(Pipeline):
             raise HfMrlError(
                 f"expected a string, a list of strings or a dataset, not {type(inputs).__name__}"
             )
-        return self._stream(inputs, options)
+        documents = self.model.eval().analyzer.stream(map(self.preprocess, inputs), **options)
+        return map(self.postprocess, documents)
 
     def preprocess(self, input_: Any, **_: Any) -> Any:
         if isinstance(input_, Mapping) and "text" not in input_:
@@ -74,10 +75,6 @@ class MorphologicalAnalysisPipeline(Pipeline):
         if unknown := options.keys() - {"n_best"}:
             raise HfMrlError(f"{TASK} takes n_best, but not {', '.join(sorted(unknown))}")
         return {}, options, {}
-
-    def _stream(self, inputs: Iterable[Any], options: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        documents = self.model.eval().analyzer.stream(map(self.preprocess, inputs), **options)
-        return map(self.postprocess, documents)
 
 
 PIPELINE_REGISTRY.register_pipeline(TASK, MorphologicalAnalysisPipeline, pt_model=AutoModel, type="text")

@@ -24,17 +24,13 @@ class Upload:
         megabytes = sum(map(len, self.files.values())) / 1e6
         return f"{self.kind} {self.repository}, {megabytes:.1f} MB: {', '.join(self.files)}"
 
-    def open(self, *, public: bool) -> str:
-        """Gives the repository's address."""
-        return str(open_repository(self.repository, kind=self.kind, public=public))
-
     def send(self, *, public: bool) -> str:
         """One commit. Gives the repository's address."""
-        url = self.open(public=public)
+        url = open_repository(self.repository, kind=self.kind, public=public)
         with pushing(self.repository, "run the command again to go on"):
             additions = [CommitOperationAdd(name, content) for name, content in self.files.items()]
             HfApi().create_commit(self.repository, additions, repo_type=self.kind, commit_message="Publish")
-        return url
+        return str(url)
 
 
 def uploads(organisation: str) -> Iterator[Upload]:
