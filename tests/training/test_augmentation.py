@@ -5,6 +5,7 @@ from random import Random
 import pytest
 from support.treebanks import treebank
 
+from hf_mrl.documents import Word
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.training.augmentation import Augmenter
 
@@ -87,3 +88,68 @@ def test_a_treebank_without_lemmas_gets_none():
     augment, rng = Augmenter(sentences, Normalizer("ar")), Random(0)
     changed = filter(None, (augment(sentences[0], rng) for _ in range(300)))
     assert {word.lemma for sentence in changed for word in sentence.words} == {None}
+
+
+def test_another_language_in_hebrew_letters_gets_no_hebrew_changes():
+    sentences = treebank(TREEBANKS["he"] * 3)
+    augment, rng = Augmenter(sentences, Normalizer("yi")), Random(0)
+    lines = [written(changed) for _ in range(300) if (changed := augment(sentences[0], rng))]
+    assert lines and not any(re.search(r"ADP -/PUNCT|[גזצ]'", line) for line in lines)
+
+
+def annotated(scheme):
+    """A sentence with a tree, whose mentions hold a hidden article, a number and signs."""
+    [sentence] = treebank(
+        [
+            "דן/PROPN קנה/VERB 5/NUM %/SYM ספר/NOUN ל/ADP+אונסקו/PROPN ב/ADP+תל/PROPN -/PUNCT אביב/PROPN "
+            "ב/ADP+1990/NUM מ/ADP+חברת/NOUN יאהו/PROPN !/PUNCT"
+        ]
+    )
+    sentence.tokens[5].words.insert(1, Word("", "ה_", "ה", "DET", ""))
+    labels = "S-PER O O O O O B-ORG E-ORG O B-LOC I-LOC E-LOC O S-DATE O B-FIRM I-FIRM E-FIRM"
+    if scheme == "BIO":
+        labels = labels.replace("S-", "B-").replace("E-", "I-")
+    for word, label in zip(sentence.words, labels.split(), strict=True):
+        word.labels, word.head, word.deprel = {"NER": label}, 2, "dep"
+    return sentence
+
+
+def changed_copies(sentence, others=()):
+    augment, rng = Augmenter([sentence, *others], Normalizer("he")), Random(0)
+    return [changed for _ in range(2000) if (changed := augment(sentence, rng))]
+
+
+@pytest.mark.parametrize(
+    ("scheme", "mention"),
+    [
+        ("BIOSE", r"S-\w+ |B-(\w+) (I-\1 )*E-\1 "),
+        ("BIO", r"B-(PER|DATE|ORG) (I-\1 )*|B-(LOC|FIRM) (I-\3 ){2,}"),
+    ],
+)
+def test_mentions_stay_whole_and_well_formed(scheme, mention):
+    seen = set()
+    for changed in changed_copies(annotated(scheme)):
+        labelled = [(word, word.labels["NER"]) for word in changed.words if word.labels]
+        assert re.fullmatch(f"(?:O |{mention})*", "".join(f"{label} " for _, label in labelled))
+        for word, label in labelled:
+            assert label == "O" or (word.upos != "SYM" and word.form[0] not in "#@")
+            assert not label.endswith("DATE") or word.form == "1990"
+            seen.add((word.upos, label))
+    assert {("SYM", "O"), ("PROPN", "E-PER" if scheme == "BIOSE" else "I-PER")} <= seen
+
+
+def test_only_the_sentences_own_words_have_heads():
+    sentence = annotated("BIO")
+    own = set(map(id, sentence.words))
+    for changed in changed_copies(sentence):
+        assert len(set(map(id, changed.words))) == len(changed.words)
+        for word in changed.words:
+            assert (word.head, word.deprel) == ((2, "dep") if id(word) in own else (None, None))
+
+
+def test_what_a_sentence_does_not_annotate_stays_masked():
+    [sentence] = treebank(["קנה/VERB שלושה/NUM ספרים/NOUN ל/ADP+דן/PROPN ./PUNCT"])
+    for word in sentence.words:
+        word.feats = None
+    copies = changed_copies(sentence, [annotated("BIO")] * 3)
+    assert {(word.feats, word.labels) for changed in copies for word in changed.words} == {(None, None)}

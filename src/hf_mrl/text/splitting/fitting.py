@@ -25,6 +25,8 @@ _UNSPACED_SHARE = 0.05
 _BARE_END_SHARE = 0.03
 _MOST_LETTER_EXAMPLES = 300_000
 _FOLDS = 10
+# In a feature's name, such as "s 99 999", these give the lengths of numbers and not their digits.
+_NUMBER_SHAPE = re.compile(r"(?<= )9+(?!\S)")
 
 
 @dataclass(slots=True)
@@ -228,5 +230,5 @@ def fit_weights(
     return {
         name: weight
         for name, weight in zip(ids, weights.round(2).tolist(), strict=True)
-        if weight and not is_private(name)
+        if weight and not is_private(_NUMBER_SHAPE.sub("", name))
     }

@@ -5,44 +5,54 @@ from random import Random
 
 from hf_mrl.documents import Sentence, Token
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.training.augmentation import stems, surroundings
-from hf_mrl.training.augmentation.conventions import Conventions
+from hf_mrl.training.augmentation import changes
+from hf_mrl.training.augmentation.style import TreebankStyle
 
-# A change edits a list of tokens in place, and says whether it found anything to change.
-Change = Callable[[list[Token], Random, Conventions], bool]
+Change = Callable[[list[Token], Random, TreebankStyle], bool]
 
 
 class Augmenter:
     """The copies are tokenized as a fitted `Splitter` would, share unchanged tokens, and have no offsets.
 
     Symbols and links are tagged SYM, hashtags X and mentions PROPN, even if the treebank lacks those tags.
+    An unchanged word is the same object as in the sentence, and any other word has no head or relation.
+
+    Args:
+        sentences: The treebank, whose style the changes copy.
+        normalizer: The normaliser of the treebank's language.
     """
 
     def __init__(self, sentences: Sequence[Sentence], normalizer: Normalizer) -> None:
-        self._treebank = treebank = Conventions(sentences, normalizer)
+        self._style = style = TreebankStyle(sentences, normalizer)
         weights: dict[Change, float] = {
-            stems.swap_name: 3,
-            stems.swap_number: 3,
-            stems.detach_prefix: 1.5 * treebank.is_hebrew,
-            stems.add_geresh: 1.5 * treebank.is_hebrew,
-            stems.abbreviate: 1 * treebank.has_case,
-            stems.suffix_acronym: 1.5 * treebank.has_apostrophe_suffixes,
-            surroundings.quote: 1.5,
-            surroundings.add_symbol: 0.6,
-            surroundings.add_link: 0.7,
-            surroundings.swap_sign: 1,
-            surroundings.change_case: 2 * treebank.has_case,
-            surroundings.drop_final_punctuation: 2,
-            surroundings.cut_fragment: 3,
+            changes.swap_name: 3,
+            changes.swap_number: 3,
+            changes.detach_prefix: 1.5 * style.language.hyphen_after_prefix,
+            changes.add_geresh: 1.5 * style.language.geresh,
+            changes.abbreviate: 1 * style.has_case,
+            changes.suffix_acronym: 1.5 * style.has_apostrophe_suffixes,
+            changes.quote: 1.5,
+            changes.add_symbol: 0.6,
+            changes.add_link: 0.7,
+            changes.swap_sign: 1,
+            changes.change_case: 2 * style.has_case,
+            changes.drop_final_punctuation: 2,
+            changes.cut_fragment: 3,
         }
         self._changes, self._weights = list(weights), list(weights.values())
 
     def __call__(self, sentence: Sentence, rng: Random) -> Sentence | None:
         """A copy with one or two changes, or None if none of those drawn applies."""
         tokens = list(sentence.tokens)
-        changes, wanted = 0, 1 + (rng.random() < 0.4)
+        made, wanted = 0, 1 + (rng.random() < 0.4)
         for change in rng.choices(self._changes, self._weights, k=4) if tokens else ():
-            changes += change(tokens, rng, self._treebank)
-            if changes == wanted:
+            made += change(tokens, rng, self._style)
+            if made == wanted:
                 break
-        return Sentence(sentence.id, 0, 0, tokens) if changes else None
+        changed = Sentence(sentence.id, 0, 0, tokens)
+        # What the sentence does not annotate stays masked in the words that it gains.
+        for column in ("lemma", "upos", "feats", "xpos"):
+            if all(getattr(word, column) is None for word in sentence.words):
+                for word in changed.words:
+                    setattr(word, column, None)
+        return changed if made else None
