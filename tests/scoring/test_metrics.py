@@ -16,7 +16,7 @@ from hf_mrl.scoring import (
     segmentation_errors,
     segmentation_score,
 )
-from hf_mrl.scoring.segmentation import common_length
+from hf_mrl.scoring.pairing import common_length
 
 
 def sentence(*tokens):

@@ -3,51 +3,15 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Protocol, Self
+from typing import Protocol
 
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.formats.textfile import PathLike
-from hf_mrl.lattices import Path, read_lexicon
-from hf_mrl.lattices.lattice import Morpheme
-
-
-class Analyser(Protocol):
-    def analyse(self, tokens: Sequence[str]) -> list[list[Path]]:
-        """The distinct candidate analyses of each normalised token; none for a token it does not know."""
-
+from hf_mrl.lattices import Morpheme, Path, read_lexicon
 
 _TURKISH_CAPITALS = str.maketrans("İI", "iı")
-
-
-def spellings(token: str) -> list[str]:
-    """The token, then its lower-case spellings: `I` is `i` in most languages and `ı` in Turkish."""
-    return list(dict.fromkeys([token, token.translate(_TURKISH_CAPITALS).lower(), token.lower()]))
-
-
-class Lexicon:
-    """A token gets its own entries and those of its lower-case spellings."""
-
-    def __init__(self, entries: Mapping[str, Sequence[Path]]) -> None:
-        self._entries = entries
-
-    @classmethod
-    def from_file(cls, path: PathLike) -> Self:
-        entries: dict[str, list[Path]] = {}
-        for entry in read_lexicon(path):
-            if entry.text != "_":
-                entries.setdefault(entry.text, []).extend(entry.paths())
-        if not entries:
-            raise FileError(path, None, "the lexicon has no entries")
-        return cls(entries)
-
-    def analyse(self, tokens: Sequence[str]) -> list[list[Path]]:
-        return [self._look_up(token) for token in tokens]
-
-    def _look_up(self, token: str) -> list[Path]:
-        return list(dict.fromkeys(c for key in spellings(token) for c in self._entries.get(key, ())))
-
 
 _ENCODING = "iso-8859-8"
 _ASCII_QUOTES = str.maketrans("׳״", "'\"")
@@ -75,6 +39,31 @@ _FEATURES = {
     "סמיכות": ("Definite", "Cons"),
     "ב": ("HebGerund", "Yes"),
 }
+
+
+class Analyser(Protocol):
+    def analyse(self, tokens: Sequence[str]) -> list[list[Path]]:
+        """The distinct candidate analyses of each normalised token; none for a token it does not know."""
+
+
+class Lexicon:
+    """A token gets its own entries and those of its lower-case spellings."""
+
+    def __init__(self, path: PathLike) -> None:
+        self._entries: dict[str, list[Path]] = {}
+        for entry in read_lexicon(path):
+            if entry.text != "_":
+                self._entries.setdefault(entry.text, []).extend(entry.paths())
+        if not self._entries:
+            raise FileError(path, None, "the lexicon has no entries")
+
+    def analyse(self, tokens: Sequence[str]) -> list[list[Path]]:
+        return [self._look_up(token) for token in tokens]
+
+    def _look_up(self, token: str) -> list[Path]:
+        # `I` is `i` in most languages and `ı` in Turkish.
+        spellings = dict.fromkeys([token, token.translate(_TURKISH_CAPITALS).lower(), token.lower()])
+        return list(dict.fromkeys(path for each in spellings for path in self._entries.get(each, ())))
 
 
 class Hspell:
@@ -148,4 +137,4 @@ def _labels(codes: str) -> tuple[str, str]:
 
 def open_analyser(spec: str) -> Analyser:
     """Open `"hspell"`, or the CoNLL-UL lexicon at a path."""
-    return Hspell() if spec == "hspell" else Lexicon.from_file(spec)
+    return Hspell() if spec == "hspell" else Lexicon(spec)

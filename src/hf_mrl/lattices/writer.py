@@ -20,7 +20,11 @@ def write_lattices(
 ) -> None:
     """Write the file whole or not at all, by default in each lattice's own format.
 
-    SPMRL has no room for comments, MISC or surface tokens. `tokens` names a second file for the last.
+    Args:
+        lattices: the sentences, as `read_lattices` gives them.
+        path: the file to write.
+        format: "conllul" or "spmrl". SPMRL has no room for comments, MISC or surface tokens.
+        tokens: a second file, for the surface tokens.
     """
     with (
         write_atomically(path) as file,

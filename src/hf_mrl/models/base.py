@@ -1,7 +1,7 @@
 """What the configurations and the torch models of every architecture have in common."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
@@ -25,6 +25,7 @@ from hf_mrl.checkpoints.uploads import open_repository, pushing
 from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.models.predictions import Predictor
 from hf_mrl.models.processing import MrlProcessor
+from hf_mrl.nn.ragged import MARGIN
 
 # What transformers itself passes to a configuration or saves in it, besides the fields of its base class.
 _TRANSFORMERS_KEYS = frozenset(
@@ -42,11 +43,18 @@ _TRANSFORMERS_KEYS = frozenset(
     ]
 )
 _FRACTIONS = ("dropout", "label_smoothing", "segmentation_weight")
+_PUSH_OPTIONS = ("commit_message", "commit_description", "create_pr", "private", "revision", "tags", "token")
 
 
 class MrlConfig(PreTrainedConfig):
-    """transformers keeps a misspelt option and uses the default in silence. Here it is an error."""
+    """transformers keeps a misspelt option and uses the default in silence. Here it is an error.
 
+    A subclass lists in `choices` the values of each option that has few, and in `sentence_dilations` the
+    options whose convolutions together must stay within the overlap of windows.
+    """
+
+    choices: ClassVar[Mapping[str, Collection[str]]] = {}
+    sentence_dilations: ClassVar[tuple[str, ...]] = ()
     format_version: int = checkpoints.FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -55,6 +63,9 @@ class MrlConfig(PreTrainedConfig):
         checkpoints.check_model_type(kwargs.get("model_type", self.model_type), self.model_type, source)
         unknown = {key: kwargs[key] for key in kwargs if key not in _TRANSFORMERS_KEYS and key[:1] != "_"}
         self.check_options(unknown | {name: getattr(self, name) for name in self._defaults()})
+        if sum(sum(getattr(self, name)) for name in self.sentence_dilations) > MARGIN:
+            names = " and ".join(self.sentence_dilations)
+            raise HfMrlError(f"{names} must add up to at most {MARGIN}, the overlap of windows")
         super().__post_init__(**kwargs)
 
     @classmethod
@@ -67,10 +78,14 @@ class MrlConfig(PreTrainedConfig):
                 raise HfMrlError(f"{cls.__name__} has no option {name!r}; {advice}")
             if expected := _unmet_expectation(name, value, defaults[name]):
                 raise HfMrlError(f"{cls.__name__}'s {name} must be {expected}, not {value!r}")
+            if name in cls.choices and value not in cls.choices[name]:
+                raise HfMrlError(f"unknown {name} {value!r}; choose from {', '.join(cls.choices[name])}")
 
     @classmethod
     def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
-        cls.check_options({name: kwargs[name] for name in cls._meant_for_us(kwargs)})
+        # Overrides arrive among transformers' own keywords, so only their spelling tells them apart.
+        ours = [name for name in kwargs if get_close_matches(name, cls._defaults(), 1, cutoff=0.85)]
+        cls.check_options({name: kwargs[name] for name in ours})
         return super().from_dict(config_dict, **kwargs)
 
     def to_dict(self) -> dict[str, Any]:
@@ -103,40 +118,6 @@ class MrlConfig(PreTrainedConfig):
             for field in fields(cls)
             if field.name not in inherited
         }
-
-    @classmethod
-    def _meant_for_us(cls, names: Iterable[str]) -> list[str]:
-        """Overrides arrive among transformers' own keywords, so only their spelling tells them apart."""
-        return [name for name in names if get_close_matches(name, cls._defaults(), 1, cutoff=0.85)]
-
-
-def _open(repository: str, options: Mapping[str, Any]) -> str:
-    is_public = options.get("private") is False
-    return open_repository(repository, public=is_public, token=options.get("token")).repo_id
-
-
-def _unmet_expectation(name: str, value: Any, default: Any) -> str | None:
-    if name in _FRACTIONS:
-        is_met, expected = isinstance(value, int | float) and 0 <= value < 1, "a number from 0 to below 1"
-    elif isinstance(default, bool):
-        is_met, expected = isinstance(value, bool), "true or false"
-    elif isinstance(default, int):
-        is_met, expected = _is_count(value, min(default, 1)), f"a whole number from {min(default, 1)} up"
-    elif isinstance(default, float):
-        is_met, expected = isinstance(value, int | float), "a number"
-    elif isinstance(default, list):
-        is_met = isinstance(value, list) and all(_is_count(each, 1) for each in value)
-        expected = f"a list of whole numbers, such as {default}"
-    else:
-        is_met, expected = default is None or isinstance(value, type(default)), f"like {default!r}"
-    return None if is_met else expected
-
-
-def _is_count(value: Any, least: int) -> bool:
-    return type(value) is int and value >= least
-
-
-_PUSH_OPTIONS = ("commit_message", "commit_description", "create_pr", "private", "revision", "tags", "token")
 
 
 class MrlModel(PreTrainedModel):
@@ -271,6 +252,32 @@ class MrlModel(PreTrainedModel):
         # Keep torch's initialisation, which transformers would replace with one made for its own layers.
         if hasattr(module, "reset_parameters"):
             module.reset_parameters()  # type: ignore[operator]
+
+
+def _open(repository: str, options: Mapping[str, Any]) -> str:
+    is_public = options.get("private") is False
+    return open_repository(repository, public=is_public, token=options.get("token")).repo_id
+
+
+def _unmet_expectation(name: str, value: Any, default: Any) -> str | None:
+    if name in _FRACTIONS:
+        is_met, expected = isinstance(value, int | float) and 0 <= value < 1, "a number from 0 to below 1"
+    elif isinstance(default, bool):
+        is_met, expected = isinstance(value, bool), "true or false"
+    elif isinstance(default, int):
+        is_met, expected = _is_count(value, min(default, 1)), f"a whole number from {min(default, 1)} up"
+    elif isinstance(default, float):
+        is_met, expected = isinstance(value, int | float), "a number"
+    elif isinstance(default, list):
+        is_met = isinstance(value, list) and all(_is_count(each, 1) for each in value)
+        expected = f"a list of whole numbers, such as {default}"
+    else:
+        is_met, expected = default is None or isinstance(value, type(default)), f"like {default!r}"
+    return None if is_met else expected
+
+
+def _is_count(value: Any, least: int) -> bool:
+    return type(value) is int and value >= least
 
 
 @contextmanager

@@ -21,6 +21,8 @@ class MrlProcessor(ABC):
     """
 
     model_type: ClassVar[str]
+    # The constructor's keywords that are attributes too, and that JSON holds as they are.
+    saved_as_is: ClassVar[tuple[str, ...]] = ()
     subwords: Any = None
 
     def __init__(self, splitter: Splitter) -> None:
@@ -35,11 +37,16 @@ class MrlProcessor(ABC):
 
     @abstractmethod
     def save_vocabulary(self, folder: Path) -> dict[str, Any]:
-        """What was learned from the training data, as JSON. Anything else goes into files in `folder`."""
+        """What was learned besides `saved_as_is`, as JSON. Anything else goes into files in `folder`."""
 
     @classmethod
     @abstractmethod
     def load_vocabulary(cls, vocabulary: dict[str, Any], splitter: Splitter, folder: Path) -> Self: ...
+
+    @classmethod
+    def restore(cls, vocabulary: dict[str, Any], splitter: Splitter, **parts: Any) -> Self:
+        """A processor of what the vocabulary has `saved_as_is`, and of the `parts` made from the rest."""
+        return cls(splitter, **{name: vocabulary[name] for name in cls.saved_as_is}, **parts)
 
     @abstractmethod
     def model_sizes(self) -> dict[str, Any]:
@@ -64,6 +71,7 @@ class MrlProcessor(ABC):
         settings = self.settings() | {"auto_map": auto_map}
         checkpoints.write_json(folder, checkpoints.PROCESSOR, settings, indent=True)
         vocabulary = {"splitter": self.splitter.to_dict(), **self.save_vocabulary(Path(folder))}
+        vocabulary |= {name: getattr(self, name) for name in self.saved_as_is}
         checkpoints.write_json(folder, checkpoints.VOCABULARY, vocabulary)
 
     @classmethod

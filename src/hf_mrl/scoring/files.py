@@ -13,8 +13,7 @@ from hf_mrl.formats.textfile import PathLike, display_name, read_lines
 from hf_mrl.lattices import Lattice, Path
 from hf_mrl.lattices.reader import parse_lattices
 from hf_mrl.lattices.rows import SPMRL_COLUMNS, is_span, split_columns
-from hf_mrl.scoring.bmes import parse_bmes
-from hf_mrl.scoring.entities import Labelled, is_label
+from hf_mrl.scoring.entities import Labelled, is_label, parse_bmes
 from hf_mrl.scoring.pairing import sentences_of
 
 Kind = Literal["conllu", "conllul", "spmrl", "bmes"]

@@ -1,10 +1,10 @@
 """Aligned mset (Seker and Tsarfaty 2020): each token's words are compared as multisets of signatures."""
 
 import reprlib
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
-from hf_mrl.documents import Sentence, Word
+from hf_mrl.documents import Word
 from hf_mrl.errors import HfMrlError
 from hf_mrl.scoring.pairing import Annotated, PlacedToken, pair_sides, paired_tokens
 from hf_mrl.scoring.score import Score
@@ -16,7 +16,12 @@ _SHAPE = 'the shape is sentences > tokens > signatures, as in [[["b/IN", "bit/NO
 
 
 def aligned_mset(*, predictions: Nested, references: Nested) -> Score:
-    """Score sentences of tokens of signatures, which are strings, numbers or tuples of them."""
+    """Score sentences of tokens of signatures, which are strings, numbers or tuples of them.
+
+    Args:
+        predictions: for each token of each sentence, a list with the signature of each predicted word.
+        references: the gold signatures, for the same sentences and tokens.
+    """
     check_nesting(predictions=predictions, references=references)
     score = Score.zeros(len(references))
     for number, sentences in enumerate(zip(references, predictions, strict=True)):
@@ -56,33 +61,28 @@ def mset_score(gold: Annotated, predicted: Annotated, *, fields: Sequence[str] =
     """Aligned mset over documents. Tokens are paired by span, and an unpaired one's words are wrong.
 
     The field `head` is the head's form, so ("form", "head", "deprel") is the CATS paper's dependency F1.
+
+    Args:
+        gold: a document, or any number of documents or sentences.
+        predicted: the same text, as a system has analysed it.
+        fields: those of `SIGNATURE_FIELDS` in which two words must agree.
     """
-    gold_signatures, predicted_signatures = _signatures(fields), _signatures(fields)
+    if not fields or isinstance(fields, str) or not set(fields) <= set(SIGNATURE_FIELDS):
+        choices = ", ".join(SIGNATURE_FIELDS)
+        raise HfMrlError(f"a signature is a list of fields from {choices}; got {fields!r}")
     gold_side, predicted_side = pair_sides(gold, predicted)
     score = Score.zeros(len(gold_side.sentences))
     for left, right in paired_tokens(gold_side, predicted_side):
         if token := left or right:
-            score.add(token.span.gold_sentence, gold_signatures(left), predicted_signatures(right))
+            score.add(token.span.gold_sentence, _signatures(left, fields), _signatures(right, fields))
     return score
 
 
-def _signatures(fields: Sequence[str]) -> Callable[[PlacedToken | None], list[Hashable]]:
-    if not fields or isinstance(fields, str) or not set(fields) <= set(SIGNATURE_FIELDS):
-        raise HfMrlError(
-            f"a signature is a list of fields from {', '.join(SIGNATURE_FIELDS)}; got {fields!r}"
-        )
-    latest: Sentence | None = None
-    words: list[Word] = []
-
-    def of_token(placed: PlacedToken | None) -> list[Hashable]:
-        nonlocal latest, words
-        if placed is None:
-            return []
-        if placed.sentence is not latest:
-            latest, words = placed.sentence, placed.sentence.words
-        return [tuple([_value(word, name, words) for name in fields]) for word in placed.token.words]
-
-    return of_token
+def _signatures(placed: PlacedToken | None, fields: Sequence[str]) -> list[Hashable]:
+    if placed is None:
+        return []
+    words = placed.sentence_words
+    return [tuple([_value(word, name, words) for name in fields]) for word in placed.token.words]
 
 
 def _value(word: Word, name: str, words: Sequence[Word]) -> Hashable:

@@ -1,15 +1,18 @@
 """Gold and predicted tokens laid over the same characters. As in CoNLL 2018, spaces do not count."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+from rapidfuzz.distance import LCSseq
 
 from hf_mrl.documents import Document, Sentence, Token, Word
 from hf_mrl.errors import HfMrlError
 from hf_mrl.text.characters import nfc
 
 Annotated = Document | Iterable[Document | Sentence]
+Item = TypeVar("Item")
 
 _CONTEXT = 20
 
@@ -26,6 +29,7 @@ class PlacedToken(NamedTuple):
     span: Span
     token: Token
     sentence: Sentence
+    sentence_words: list[Word]
 
 
 class Side:
@@ -39,20 +43,14 @@ class Side:
         pieces, end = [], 0
         for sentence in self.sentences:
             self.starts.append(end)
-            first = len(self.tokens)
+            first, words = len(self.tokens), sentence.words
             for token in sentence.tokens:
                 pieces.append(without_spaces(token.text))
                 start, end = end, end + len(pieces[-1])
                 owner = bisect_right(gold.starts, start) if gold else len(self.starts)
-                self.tokens.append(PlacedToken(Span(start, end, owner - 1), token, sentence))
+                self.tokens.append(PlacedToken(Span(start, end, owner - 1), token, sentence, words))
             self.sentence_spans.append(self.tokens[first].span._replace(end=end))
         self.characters = "".join(pieces)
-
-    def words_by_gold_sentence(self, count: int) -> list[list[Word]]:
-        words: list[list[Word]] = [[] for _ in range(count)]
-        for span, token, _ in self.tokens:
-            words[span.gold_sentence] += token.words
-        return words
 
 
 def pair_sides(gold: Annotated, predicted: Annotated) -> tuple[Side, Side]:
@@ -62,6 +60,18 @@ def pair_sides(gold: Annotated, predicted: Annotated) -> tuple[Side, Side]:
     if gold_side.characters != predicted_side.characters or (predicted_side.tokens and not gold_side.tokens):
         raise HfMrlError(_describe_difference(gold_side, predicted_side))
     return gold_side, predicted_side
+
+
+def paired_words(
+    gold: Annotated, predicted: Annotated, describe: Callable[[Word], Item]
+) -> list[list[list[Item]]]:
+    """What `describe` says of each word: for the gold and then the prediction, a list a gold sentence."""
+    sides = pair_sides(gold, predicted)
+    described: list[list[list[Item]]] = [[[] for _ in sides[0].sentences] for _ in sides]
+    for side, sentences in zip(sides, described, strict=True):
+        for placed in side.tokens:
+            sentences[placed.span.gold_sentence] += map(describe, placed.token.words)
+    return described
 
 
 def paired_tokens(gold: Side, predicted: Side) -> Iterator[tuple[PlacedToken | None, PlacedToken | None]]:
@@ -84,6 +94,13 @@ def paired_spans(gold: Sequence[Span], predicted: Sequence[Span]) -> Iterator[tu
         else:
             yield left, None
     yield from ((None, rest) for rest in range(right, len(predicted)))
+
+
+def common_length(first: Iterable[Hashable], second: Iterable[Hashable]) -> int:
+    """The length of the longest common subsequence."""
+    # rapidfuzz compares hashes, and those of distinct numbers cannot collide.
+    ids: dict[Hashable, int] = {}
+    return LCSseq.similarity(*([ids.setdefault(item, len(ids)) for item in side] for side in (first, second)))
 
 
 def sentences_of(annotated: Annotated) -> Iterator[Sentence]:

@@ -1,17 +1,16 @@
 """Several systems' scores against one gold file, as plain data and as a table."""
 
 from collections.abc import Iterator, Sequence
+from os.path import basename
 from typing import Any
 
 from hf_mrl.errors import FileError, HfMrlError
-from hf_mrl.scoring.bootstrap import bootstrap_interval, paired_bootstrap
 from hf_mrl.scoring.conll18 import conll18_scores
 from hf_mrl.scoring.entities import entity_score, labelled_entity_score
-from hf_mrl.scoring.error_classes import ERROR_CLASSES, segmentation_errors
 from hf_mrl.scoring.files import ScoredFile, pair_by_position
 from hf_mrl.scoring.mset import mset_score
-from hf_mrl.scoring.score import Score
-from hf_mrl.scoring.segmentation import segmentation_score
+from hf_mrl.scoring.score import Score, bootstrap_interval, paired_bootstrap
+from hf_mrl.scoring.segmentation import ERROR_CLASSES, segmentation_errors, segmentation_score
 
 Report = dict[str, Any]
 
@@ -71,8 +70,8 @@ def format_report(systems: Sequence[Report]) -> str:
     """One system gets precision, recall and F1. Several get their F1 side by side."""
     names = [system["name"] for system in systems]
     headings = names if len(systems) > 1 else ["F1"]
-    if len(systems) > 1 and len({_base_name(name) for name in names}) == len(names):
-        headings = list(map(_base_name, names))
+    if len(systems) > 1 and len({basename(name) for name in names}) == len(names):
+        headings = list(map(basename, names))
     extra = ["precision", "recall"] if len(systems) == 1 else []
     rows = [["Metric", *map(str.capitalize, extra), *headings]]
     for metric in dict.fromkeys(metric for system in systems for metric in system["scores"]):
@@ -84,10 +83,6 @@ def format_report(systems: Sequence[Report]) -> str:
         lines += ["", *_table([["Segmentation errors", *(["Tokens"] if extra else headings)], *counts])]
         lines += [line for system in systems for line in _example_lines(system)]
     return "".join(f"{line}\n" for line in lines)
-
-
-def _base_name(name: str) -> str:
-    return name.rpartition("/")[2]
 
 
 def _percent(fraction: float) -> float:

@@ -1,8 +1,7 @@
 from support.toy_hebrew import gold_sentences, word
 
 from hf_mrl.models.ptrnet.candidates import Query
-from hf_mrl.models.ptrnet.examples import encode_examples
-from hf_mrl.models.ptrnet.fitting import Reading, fit_processor
+from hf_mrl.models.ptrnet.fitting import Reading, encode_examples, fit_processor
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 

@@ -15,8 +15,7 @@ from support.toy_hebrew import (
 )
 
 from hf_mrl.models.ptrnet.candidates import LATTICE, Query, closed_candidates
-from hf_mrl.models.ptrnet.label_learning import learn_label_map
-from hf_mrl.models.ptrnet.label_map import LabelMap
+from hf_mrl.models.ptrnet.label_map import LabelMap, learn_label_map
 from hf_mrl.models.ptrnet.matching import paper_matches
 
 TOKENS = [(text, gold) for sentence in gold_sentences(100) for text, gold in sentence if text != MISSED]

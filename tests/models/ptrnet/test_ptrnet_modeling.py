@@ -4,9 +4,8 @@ from support.toy_hebrew import gold_sentences, lattice_of, noun, toy_model, word
 
 from hf_mrl.errors import HfMrlError
 from hf_mrl.models.ptrnet.candidates import LATTICE, Query
-from hf_mrl.models.ptrnet.entries import pack_batch
 from hf_mrl.models.ptrnet.modeling import PtrNetConfig, PtrNetForLatticeDisambiguation
-from hf_mrl.models.ptrnet.pointing import log_softmax_by
+from hf_mrl.models.ptrnet.pointers import log_softmax_by
 from hf_mrl.models.ptrnet.processor import PtrNetProcessor
 from hf_mrl.nn.ragged import lengths_of
 from hf_mrl.training.trainer import to_tensors
@@ -22,7 +21,7 @@ def untrained(tmp_path_factory, pointer):
 def batch_of(sentences, processor):
     tokens = [token for sentence in sentences for token in lattice_of(sentence).tokens]
     entries = processor.entries([Query(each.text, LATTICE, frozenset(each.paths())) for each in tokens])
-    return to_tensors(pack_batch(entries, lengths_of(sentences), processor.encoder))
+    return to_tensors(processor.pack(entries, lengths_of(sentences)))
 
 
 def test_the_softmax_is_masked_to_each_token():

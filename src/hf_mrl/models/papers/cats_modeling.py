@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -12,8 +12,7 @@ from transformers.utils import ModelOutput
 from hf_mrl.errors import HfMrlError
 from hf_mrl.models.base import MrlConfig, MrlModel
 from hf_mrl.models.cats.attention_decoder import AttentionDecoder, VectorDecoder
-from hf_mrl.models.papers.cats_predictor import Contexts, PaperCatsPredictor
-from hf_mrl.models.papers.cats_processor import SYSTEMS, PaperCatsProcessor
+from hf_mrl.models.papers.cats_processor import SYSTEMS, Contexts, PaperCatsPredictor, PaperCatsProcessor
 from hf_mrl.nn.encoders import PretrainedContext
 from hf_mrl.nn.layers import Dropout, Embedding, Tensors, cross_entropy, pack_rows
 from hf_mrl.nn.ragged import MISSING
@@ -36,6 +35,7 @@ class PaperCatsConfig(MrlConfig):
     """
 
     model_type = "paper-cats"
+    choices: ClassVar = {"system": SYSTEMS}
 
     system: str = "zeros"
     encoder_config: dict[str, Any] | None = None
@@ -52,8 +52,6 @@ class PaperCatsConfig(MrlConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
-        if self.system not in SYSTEMS:
-            raise HfMrlError(f"unknown system {self.system!r}; choose from {', '.join(SYSTEMS)}")
         if SYSTEMS[self.system].has_encoder != (self.encoder_config is not None):
             raise HfMrlError("the systems that have an encoder take an encoder_config, and no others do")
         if self.context_size % 2:

@@ -1,22 +1,18 @@
 """The PtrNetMD paper's token taggers in torch. They give a token its words' tags, and do not split it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 from transformers.utils import ModelOutput
 
-from hf_mrl.errors import HfMrlError
 from hf_mrl.models.base import MrlConfig, MrlModel
 from hf_mrl.models.papers.tagger_processor import END, TokenTaggerPredictor, TokenTaggerProcessor
 from hf_mrl.nn.encoders import CharacterEncoder
 from hf_mrl.nn.layers import Convolutions, Dropout, Embedding, Tensors, cross_entropy
-from hf_mrl.nn.ragged import MARGIN
 from hf_mrl.runtime.backend import nest
 from hf_mrl.runtime.torch_backend import TorchBackend
-
-DECODERS = ("multitag", "seqtag")
 
 
 class TokenTaggerConfig(MrlConfig):
@@ -31,6 +27,8 @@ class TokenTaggerConfig(MrlConfig):
     """
 
     model_type = "token-tagger"
+    choices: ClassVar = {"decoder": ("multitag", "seqtag")}
+    sentence_dilations = ("context_dilations",)
 
     decoder: str = "multitag"
     dropout: float = 0.3
@@ -48,13 +46,6 @@ class TokenTaggerConfig(MrlConfig):
     num_tags: int = 2
     num_multitags: int = 1
     most_tags: int = 1
-
-    def __post_init__(self, **kwargs: Any) -> None:
-        super().__post_init__(**kwargs)
-        if self.decoder not in DECODERS:
-            raise HfMrlError(f"unknown decoder {self.decoder!r}; choose from {', '.join(DECODERS)}")
-        if sum(self.context_dilations) > MARGIN:
-            raise HfMrlError(f"context_dilations must add up to at most {MARGIN}, the overlap of windows")
 
 
 class MultiTagDecoder(nn.Module):

@@ -12,19 +12,13 @@ from hf_mrl.errors import HfMrlError
 from hf_mrl.models.predictions import Analysis, GivenWords, PredictedWord, Predictions, doubt_foreign
 from hf_mrl.models.processing import MrlProcessor
 from hf_mrl.nn.characters import CharacterVocabulary, shorten
-from hf_mrl.nn.ragged import (
-    MISSING,
-    Array,
-    Arrays,
-    distinct,
-    map_windows,
-    positions,
-)
+from hf_mrl.nn.ragged import MISSING, Array, Arrays, distinct, map_windows, positions
 from hf_mrl.runtime.backend import Backend, unnest
 from hf_mrl.text.splitter import Splitter
 
 # The id that ends a token's tags, and that its decoder starts from.
 END = 0
+UNKNOWN_FORM = "_"
 _MOST_STRINGS = 16_000
 
 MultiTag = tuple[str, ...]
@@ -40,6 +34,7 @@ class TokenTaggerProcessor(MrlProcessor):
     """`multitags` are the tag sequences of the training tokens. `vector_words` have pretrained vectors."""
 
     model_type = "token-tagger"
+    saved_as_is = ("multitags", "vector_words")
 
     def __init__(
         self,
@@ -100,23 +95,12 @@ class TokenTaggerProcessor(MrlProcessor):
         return {"multitags": ids, "tags": self._tag_ids[ids]}
 
     def save_vocabulary(self, folder: Path) -> dict[str, Any]:
-        return {
-            **self.characters.to_dict(),
-            "multitags": self.multitags,
-            "vector_words": self.vector_words,
-        }
+        return self.characters.to_dict()
 
     @classmethod
     def load_vocabulary(cls, vocabulary: dict[str, Any], splitter: Splitter, folder: Path) -> Self:
-        return cls(
-            splitter,
-            characters=CharacterVocabulary.from_dict(vocabulary, splitter.normalizer),
-            multitags=vocabulary["multitags"],
-            vector_words=vocabulary["vector_words"],
-        )
-
-
-UNKNOWN_FORM = "_"
+        characters = CharacterVocabulary.from_dict(vocabulary, splitter.normalizer)
+        return cls.restore(vocabulary, splitter, characters=characters)
 
 
 class TokenTaggerPredictor:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hf_mrl.lattices import Path
 from hf_mrl.models.ptrnet.label_map import LabelMap
-from hf_mrl.models.ptrnet.matching import forms_and_tags, in_order
+from hf_mrl.models.ptrnet.matching import forms, forms_and_tags, in_order
 from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
 from hf_mrl.text.token_kinds import is_protected
 
@@ -85,13 +85,9 @@ def _learned(
 ) -> tuple[list[Path], dict[Path, float]]:
     seen = analyser.seen(token)
     count = sum(seen.values())
-    limit = (
-        _GUESSES_IF_FAMILIAR
-        if count >= _FAMILIAR
-        else _GUESSES_BESIDE_A_LATTICE
-        if has_lattice
-        else _GUESSES_ALONE
-    )
+    limit = _GUESSES_BESIDE_A_LATTICE if has_lattice else _GUESSES_ALONE
+    if count >= _FAMILIAR:
+        limit = _GUESSES_IF_FAMILIAR
     guessed = analyser.guess(token, limit, quickly=has_lattice) if count < _WELL_KNOWN else {}
     paths = list(seen | guessed)
     if is_protected(token):
@@ -103,7 +99,7 @@ def _learned(
 def _with_forms(paths: list[Path], query: Query, analyser: TreebankAnalyser) -> list[Path]:
     if query.forms is None:
         return paths
-    fitting = [path for path in paths if tuple(word.form for word in path) == query.forms]
+    fitting = [path for path in paths if forms(path) == query.forms]
     return fitting or analyser.label(query.token, query.forms)
 
 

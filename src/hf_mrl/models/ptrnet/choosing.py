@@ -1,21 +1,24 @@
-"""Running the pointer over sentences of any length, and reading each token's choice off its scores."""
+"""Running the pointer over sentences of any length, and reading each token's words off its scores."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from hf_mrl.models.predictions import check_n_best
+from hf_mrl.heads.edits import plan_words, splitting_edits
+from hf_mrl.lattices import Morpheme, Path
+from hf_mrl.models.predictions import Analysis, PredictedWord, check_n_best
 from hf_mrl.models.ptrnet.candidates import Query
-from hf_mrl.models.ptrnet.entries import Entry, EntryMaker, pack_batch
-from hf_mrl.models.ptrnet.processor import PtrNetProcessor
+from hf_mrl.models.ptrnet.processor import Entry, PtrNetProcessor
 from hf_mrl.nn.ragged import Array, lengths_of, map_windows, positions, starts_of
 from hf_mrl.runtime.backend import Backend, unnest
+from hf_mrl.text.alignment import word_spans
+from hf_mrl.text.characters import nfc
+from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.token_kinds import stem_of
 
 # Scores are rounded, so that noise from the rest of a batch does not settle a tie.
 _DECIMALS = 4
-# The processor's cache counts entries whatever their size, so a token with more paths stays out of it.
-_MOST_CACHED_PATHS = 32
 
 
 class Choice(NamedTuple):
@@ -40,20 +43,13 @@ def choose(
     check_n_best(count)
 
     def point(queries: list[Query], sizes: Array) -> list[Choice]:
-        entries = _entries(queries, processor)
-        batch = pack_batch(entries, sizes, processor.encoder)
+        entries = processor.entries(queries)
+        batch = processor.pack(entries, sizes)
         [scores] = backend.run("point", **unnest(batch))
         ranked = _rank(scores.astype(np.float64), batch["choices"]["owners"], entries, closed, count)
         return list(map(Choice, entries, ranked))
 
     return map_windows(point, sentences, tokens=backend.batch_tokens)
-
-
-def _entries(queries: Sequence[Query], processor: PtrNetProcessor) -> list[Entry]:
-    make = EntryMaker(processor.analyser, processor.label_maps, processor.encoder)
-    large = {query: make(query) for query in dict.fromkeys(queries) if len(query.paths) > _MOST_CACHED_PATHS}
-    small = iter(processor.entries([query for query in queries if query not in large]))
-    return [large.get(query) or next(small) for query in queries]
 
 
 def _rank(
@@ -76,3 +72,37 @@ def _rank(
     ):
         ranked[owner].append((index, score))
     return ranked
+
+
+def spell(text: str, path: Path, processor: PtrNetProcessor) -> Analysis:
+    """A chosen path as words with the caller's own characters, and offsets into the token."""
+    normalizer, scripts = processor.normalizer, processor.scripts
+
+    def mended(word: Morpheme, start: int) -> str | None:
+        stem = stem_of(normalizer.normalize(word.form), normalizer.language)
+        if not word.lemma:
+            is_own = (
+                "lemma" in processor.fields and any(map(str.isalnum, stem)) and not scripts.is_native(stem)
+            )
+            return stem if is_own else None
+        lemma = scripts.mend_lemma(word.lemma, stem, word.upos, normalizer.normalize(text[:start]))
+        return nfc(lemma or stem)
+
+    placed = (
+        [(text, 0, len(text))] if len(path) == 1 else _place(text, [w.form or "_" for w in path], normalizer)
+    )
+    return tuple(
+        PredictedWord(
+            text[start:end], form, mended(word, start), word.upos, word.feats, start, end, word.xpos
+        )
+        for (form, start, end), word in zip(placed, path, strict=True)
+    )
+
+
+def _place(text: str, forms: Sequence[str], normalizer: Normalizer) -> list[tuple[str, int, int]]:
+    """Each word's form and span. The letters that a form copies from the token become the caller's again."""
+    token = normalizer.normalize(text)
+    if token != text and len(plans := plan_words(splitting_edits(token, forms))) == len(forms):
+        starts, letters = zip(*normalizer.pieces(text), (len(text), ""), strict=True)
+        return [(plan.spell(letters), starts[plan.start], starts[plan.end]) for plan in plans]
+    return [(form, start, end) for form, (start, end) in zip(forms, word_spans(text, forms), strict=True)]

@@ -1,22 +1,32 @@
-"""Learning a processor from a treebank and what outside analysers say of its tokens."""
+"""Learning from a treebank and what outside analysers say of it: a processor, then examples and batches."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from hf_mrl.documents import Sentence
 from hf_mrl.lattices import Lattice, Path
 from hf_mrl.lattices.analysers import Analyser
 from hf_mrl.models.ptrnet.candidates import LATTICE, NO_SOURCE, Query
-from hf_mrl.models.ptrnet.label_learning import learn_label_map
-from hf_mrl.models.ptrnet.processor import PtrNetProcessor, make_query, normalize_path
+from hf_mrl.models.ptrnet.label_map import LabelMap, learn_label_map
+from hf_mrl.models.ptrnet.matching import closest, forms_and_tags, paper_matches
+from hf_mrl.models.ptrnet.processor import Entry, PtrNetProcessor, make_query, normalize_path
 from hf_mrl.models.ptrnet.sentences import token_path
 from hf_mrl.models.ptrnet.treebank_analyser import AnalysedToken, TreebankAnalyser
 from hf_mrl.nn.characters import CharacterVocabulary
+from hf_mrl.nn.ragged import lengths_of, starts_of
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.text.token_kinds import script_of
 
 _MOST_STRINGS = 16_000
+
+FOLDS = 10
 
 
 class Reading(NamedTuple):
@@ -84,7 +94,7 @@ def fit_processor(
         splitter,
         pointer=pointer,
         analyser=analyser,
-        label_maps={source: learn_label_map(_examples(each)) for source, each in readings.items()},
+        label_maps={source: _label_map(each) for source, each in readings.items()},
         characters=CharacterVocabulary.fit(
             ((*each, 1) for each in tokens),
             splitter.normalizer,
@@ -95,6 +105,90 @@ def fit_processor(
     )
 
 
-def _examples(readings: Iterable[Reading]) -> Iterator[tuple[frozenset[Path], Path]]:
-    for _, queries, gold in readings:
-        yield from zip([query.paths for query in queries], gold, strict=True)
+def _label_map(readings: Iterable[Reading]) -> LabelMap:
+    pairs = chain.from_iterable(zip(each.queries, each.gold, strict=True) for each in readings)
+    return learn_label_map((query.paths, gold) for query, gold in pairs)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Target:
+    """A byte for each candidate: whether it is among the `best`, and whether it has their forms and `tags`.
+
+    `is_covered` says whether those are the gold's. If not, the best are only the nearest.
+    """
+
+    entry: Entry
+    best: bytes
+    tags: bytes
+    is_covered: bool
+
+
+Example = list[Target]
+
+
+def encode_examples(
+    readings: Sequence[Reading], tokens: Sequence[tuple[int, AnalysedToken]], processor: PtrNetProcessor
+) -> list[Example]:
+    """`tokens` are what the treebank analyser learned from, each with the place of its sentence.
+
+    A sentence gets its candidates from the other folds, or the model would learn that they are never wrong.
+    Folds are runs of sentences, so that a document's names are as new to them as they will be in use.
+    """
+    size = max(reading.place for reading in readings) // FOLDS + 1
+    examples: list[Example] = [[] for _ in readings]
+    for fold in range(FOLDS):
+        others = [each for place, each in tokens if place // size != fold]
+        is_held_out = processor.pointer == "open" and others
+        analyser = TreebankAnalyser.fit(others, processor.normalizer) if is_held_out else processor.analyser
+        make_target = _target_maker(processor, analyser)
+        for index, (place, queries, gold) in enumerate(readings):
+            if place // size == fold:
+                examples[index] = list(map(make_target, queries, gold))
+    return examples
+
+
+def _target_maker(processor: PtrNetProcessor, analyser: TreebankAnalyser) -> Callable[[Query, Path], Target]:
+    make_entry = cache(partial(processor.entry, analyser=analyser))
+
+    @cache
+    def make_target(query: Query, gold: Path) -> Target:
+        entry = make_entry(query)
+        if processor.pointer == "open":
+            return _target(entry, closest(entry.paths, gold), gold)
+        # The paper trains on infused lattices.
+        if not paper_matches(entry.paths[: entry.given], gold):
+            entry = make_entry(query._replace(infused=gold))
+        return _target(entry, paper_matches(entry.paths, gold), gold)
+
+    return make_target
+
+
+def _target(entry: Entry, best: Sequence[int], gold: Path) -> Target:
+    twins = memoryview(entry.twins).cast("i")
+    wanted = {twins[index] for index in best}
+    marks = bytes(index in best for index in range(len(twins)))
+    is_covered = forms_and_tags(entry.paths[best[0]]) == forms_and_tags(gold)
+    return Target(entry, marks, bytes(twin in wanted for twin in twins), is_covered)
+
+
+class PtrNetCollator:
+    """Lays examples end to end, as the keyword arguments of the model's `forward` in numpy."""
+
+    def __init__(self, processor: PtrNetProcessor) -> None:
+        self.processor = processor
+        self._rarities = processor.characters.rarities(
+            Counter(each for each, _ in processor.analyser.tokens())
+        )
+
+    def __call__(self, examples: Sequence[Example]) -> dict[str, Any]:
+        targets = list(chain.from_iterable(examples))
+        batch = self.processor.pack([target.entry for target in targets], lengths_of(examples))
+        if tokens := batch["lattice"].get("tokens"):
+            tokens["rarities"] = self._rarities[tokens["strings"]]
+        best = [target.best for target in targets]
+        batch["gold"] = {
+            "best": np.frombuffer(bytearray().join(best), bool),
+            "tags": np.frombuffer(bytearray().join([target.tags for target in targets]), bool),
+            "first": starts_of(lengths_of(best)) + [marks.index(1) for marks in best],
+        }
+        return batch

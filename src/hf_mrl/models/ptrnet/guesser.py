@@ -30,7 +30,7 @@ _CACHED_BLENDS = 8000
 Ranked = list[tuple[int, float]]
 
 
-class Entry(NamedTuple):
+class Attestation(NamedTuple):
     """One analysis of one token of the treebank. `prefix` and `template` are indices."""
 
     token: str
@@ -47,7 +47,7 @@ class Guesser:
 
     def __init__(
         self,
-        entries: Iterable[Entry],
+        entries: Iterable[Attestation],
         prefixes: Sequence[Prefix],
         templates: Sequence[Template],
         normalizer: Normalizer,
@@ -99,7 +99,7 @@ class Guesser:
         scored.sort(key=itemgetter(0), reverse=True)
         return self._spell(token, lowered, scored[: 4 * limit], limit)
 
-    def _count(self, entry: Entry) -> None:
+    def _count(self, entry: Attestation) -> None:
         body = entry.token[len(self._prefixes[entry.prefix].letters) :]
         lowered, template = self._lower(body), self._templates[entry.template]
         self._tags_after[entry.prefix, self._kinds[entry.template]] += 1

@@ -1,24 +1,21 @@
 """The torch half of PtrNetMD, which points at one analysis for each token of a lattice."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import ClassVar
 
 from torch import Tensor
 from transformers.utils import ModelOutput
 
-from hf_mrl.errors import HfMrlError
 from hf_mrl.models.base import MrlConfig, MrlModel
-from hf_mrl.models.ptrnet.open_pointer import OpenPointer
-from hf_mrl.models.ptrnet.paper_pointer import PaperPointer
-from hf_mrl.models.ptrnet.pointing import pointing_loss
+from hf_mrl.models.ptrnet.pointers import OpenPointer, PaperPointer, pointing_loss
 from hf_mrl.models.ptrnet.predictor import PtrNetPredictor
 from hf_mrl.models.ptrnet.processor import PtrNetProcessor
 from hf_mrl.nn.layers import Tensors
-from hf_mrl.nn.ragged import MARGIN
 from hf_mrl.runtime.backend import nest
 from hf_mrl.runtime.torch_backend import TorchBackend
 
-POINTERS = ("open", "paper")
+# The weights of the open pointer's losses out of context, after the first pass and after the second.
+_STAGE_WEIGHTS = (0.2, 0.4, 1.0)
 
 
 class PtrNetConfig(MrlConfig):
@@ -37,6 +34,8 @@ class PtrNetConfig(MrlConfig):
     """
 
     model_type = "ptrnet"
+    choices: ClassVar = {"pointer": ("open", "paper")}
+    sentence_dilations = ("context_dilations", "second_dilations")
 
     pointer: str = "open"
     dropout: float = 0.3
@@ -59,19 +58,6 @@ class PtrNetConfig(MrlConfig):
     num_strings: int = 1
     num_features: int = 0
     num_vectors: int = 0
-
-    def __post_init__(self, **kwargs: Any) -> None:
-        super().__post_init__(**kwargs)
-        if self.pointer not in POINTERS:
-            raise HfMrlError(f"unknown pointer {self.pointer!r}; choose from {', '.join(POINTERS)}")
-        if sum(self.context_dilations + self.second_dilations) > MARGIN:
-            raise HfMrlError(
-                f"the two lists of dilations must add up to at most {MARGIN}, the overlap of windows"
-            )
-
-
-# The weights of the open pointer's losses out of context, after the first pass and after the second.
-_STAGE_WEIGHTS = (0.2, 0.4, 1.0)
 
 
 @dataclass

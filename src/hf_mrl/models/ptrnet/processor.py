@@ -1,23 +1,49 @@
 """`PtrNetProcessor`: the treebank analyser, the label maps and the vocabularies of a PtrNetMD model."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path as FilePath
+import pathlib
+from array import array
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 from hf_mrl.lattices import Path
 from hf_mrl.models.processing import MrlProcessor
-from hf_mrl.models.ptrnet.candidates import LATTICE, Query
-from hf_mrl.models.ptrnet.entries import Entry, EntryMaker
+from hf_mrl.models.ptrnet.candidates import LATTICE, Query, closed_candidates, open_candidates
+from hf_mrl.models.ptrnet.inputs import OpenEncoder, PaperEncoder
 from hf_mrl.models.ptrnet.label_map import LabelMap
-from hf_mrl.models.ptrnet.open_inputs import OpenEncoder
-from hf_mrl.models.ptrnet.paper_inputs import PaperEncoder
 from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
 from hf_mrl.nn.characters import CharacterVocabulary
-from hf_mrl.nn.ragged import BoundedCache
+from hf_mrl.nn.ragged import (
+    Array,
+    BoundedCache,
+    distinct,
+    lengths_of,
+    owners_of,
+    positions,
+    ranges,
+    starts_of,
+)
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 
 _CACHED_ENTRIES = 12_000
+# The cache counts entries whatever their size, so a token with more paths stays out of it.
+_MOST_CACHED_PATHS = 32
+_UNCHANGED = LabelMap()
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A token's candidates, ready for a model.
+
+    The first `given` of `paths` are the lattice's own. `twins` holds an int32 for each path: the index of the
+    first that has the same forms and tags.
+    """
+
+    paths: list[Path]
+    given: int
+    twins: bytes
+    encoding: Any
 
 
 class PtrNetProcessor(MrlProcessor):
@@ -28,6 +54,7 @@ class PtrNetProcessor(MrlProcessor):
     """
 
     model_type = "ptrnet"
+    saved_as_is = ("pointer", "feature_names", "vector_words")
 
     def __init__(
         self,
@@ -71,32 +98,50 @@ class PtrNetProcessor(MrlProcessor):
             "num_vectors": len(self.vector_words),
         }
 
-    def entries(self, queries: Sequence[Query]) -> list[Entry]:
-        make = EntryMaker(self.analyser, self.label_maps, self.encoder)
-        return self._entries.fetch(queries, lambda missing: (make(queries[index]) for index in missing))
+    def entry(self, query: Query, analyser: TreebankAnalyser) -> Entry:
+        """Training passes an `analyser` that has not seen the token's sentence."""
+        list_candidates = closed_candidates if self.pointer == "paper" else open_candidates
+        candidates = list_candidates(query, analyser, self.label_maps.get(query.source, _UNCHANGED))
+        firsts: dict[Hashable, int] = {}
+        twins = [firsts.setdefault(tags, index) for index, tags in enumerate(candidates.tags)]
+        encoding = self.encoder.encode(query, candidates, analyser)
+        return Entry(candidates.paths, candidates.given, array("i", twins).tobytes(), encoding)
 
-    def save_vocabulary(self, folder: FilePath) -> dict[str, Any]:
+    def entries(self, queries: Sequence[Query]) -> list[Entry]:
+        """Equal queries share one entry."""
+        found = {
+            query: self._entries.get(query) or self.entry(query, self.analyser)
+            for query in dict.fromkeys(queries)
+        }
+        for query, entry in found.items():
+            if query not in self._entries and len(query.paths) <= _MOST_CACHED_PATHS:
+                self._entries.add(query, entry)
+        return [found[query] for query in queries]
+
+    def pack(self, entries: Sequence[Entry], lengths: Array) -> dict[str, Any]:
+        """The model's inputs, for sentences of `lengths` tokens laid end to end."""
+        kinds, kind_of = distinct(entries)
+        counts = lengths_of([entry.paths for entry in kinds])
         return {
-            "pointer": self.pointer,
-            **self.characters.to_dict(),
-            "feature_names": self.feature_names,
-            "vector_words": self.vector_words,
-            "label_maps": {source: each.to_dict() for source, each in self.label_maps.items()},
-            "analyser": self.analyser.to_dict(),
+            "sentences": {"entries": kind_of, **positions(lengths)},
+            "choices": {
+                "candidates": ranges(starts_of(counts)[kind_of], counts[kind_of]),
+                "owners": owners_of(counts[kind_of]),
+            },
+            "lattice": self.encoder.pack([entry.encoding for entry in kinds]),
         }
 
+    def save_vocabulary(self, folder: pathlib.Path) -> dict[str, Any]:
+        label_maps = {source: each.to_dict() for source, each in self.label_maps.items()}
+        return {**self.characters.to_dict(), "label_maps": label_maps, "analyser": self.analyser.to_dict()}
+
     @classmethod
-    def load_vocabulary(cls, vocabulary: dict[str, Any], splitter: Splitter, folder: FilePath) -> Self:
-        return cls(
-            splitter,
-            pointer=vocabulary["pointer"],
-            analyser=TreebankAnalyser.from_dict(vocabulary["analyser"]),
-            label_maps={
-                source: LabelMap.from_dict(each) for source, each in vocabulary["label_maps"].items()
-            },
-            characters=CharacterVocabulary.from_dict(vocabulary, splitter.normalizer),
-            feature_names=vocabulary["feature_names"],
-            vector_words=vocabulary["vector_words"],
+    def load_vocabulary(cls, vocabulary: dict[str, Any], splitter: Splitter, folder: pathlib.Path) -> Self:
+        analyser = TreebankAnalyser.from_dict(vocabulary["analyser"])
+        label_maps = {source: LabelMap.from_dict(each) for source, each in vocabulary["label_maps"].items()}
+        characters = CharacterVocabulary.from_dict(vocabulary, splitter.normalizer)
+        return cls.restore(
+            vocabulary, splitter, analyser=analyser, label_maps=label_maps, characters=characters
         )
 
 

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import starmap
 from typing import Any, Self
 
 from hf_mrl.documents import parse_pairs
 from hf_mrl.lattices import Morpheme, Path
-from hf_mrl.models.ptrnet.guesser import Entry, Guesser
+from hf_mrl.models.ptrnet.guesser import Attestation, Guesser
 from hf_mrl.models.ptrnet.templates import Prefix, Rewrite, Template, find_host, make_template
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.token_kinds import count_scripts, is_private
@@ -20,17 +21,15 @@ _GUESSES = 20
 _LEAST_CLITIC_COUNT = 3
 
 
+@dataclass(eq=False, repr=False)
 class TreebankAnalyser:
-    def __init__(
-        self,
-        entries: Sequence[Entry],
-        prefixes: Sequence[Prefix],
-        templates: Sequence[Template],
-        clitics: Mapping[str, int],
-        normalizer: Normalizer,
-    ) -> None:
-        self._entries, self._prefixes, self._templates = entries, prefixes, templates
-        self.clitics, self.normalizer = clitics, normalizer
+    """`clitics` counts the split tokens that each form occurs in."""
+
+    _entries: Sequence[Attestation]
+    _prefixes: Sequence[Prefix]
+    _templates: Sequence[Template]
+    clitics: Mapping[str, int]
+    normalizer: Normalizer
 
     @classmethod
     def fit(cls, tokens: Iterable[AnalysedToken], normalizer: Normalizer) -> Self:
@@ -45,7 +44,7 @@ class TreebankAnalyser:
             host, start = find_host(token, [word.form for word in path], clitics)
             template = make_template(token[start:], normalizer.lower(token[start:]), path[host:])
             prefix = prefixes.setdefault(Prefix(token[:start], path[:host]), len(prefixes))
-            entries.append(Entry(token, prefix, templates.setdefault(template, len(templates)), count))
+            entries.append(Attestation(token, prefix, templates.setdefault(template, len(templates)), count))
         return cls(entries, list(prefixes), list(templates), clitics, normalizer)
 
     def analyse(self, tokens: Sequence[str]) -> list[list[Path]]:
@@ -68,7 +67,7 @@ class TreebankAnalyser:
 
     def _label_word(self, form: str) -> list[Morpheme]:
         letters = form.strip("_") or form
-        paths = self.seen(letters) | self.guess(letters, _GUESSES)
+        [paths] = self.analyse([letters])
         words = [path[0]._replace(form=form) for path in paths if len(path) == 1]
         known = [self._commonest_words[form]] if form in self._commonest_words else []
         return known + words or [Morpheme(form, letters, self._commonest_tag)]
@@ -134,7 +133,7 @@ class TreebankAnalyser:
             Template(Rewrite(*form), lemma and Rewrite(*lemma), lowers, upos, xpos, feats, _path(suffixes))
             for form, lemma, lowers, upos, xpos, feats, suffixes in fields["templates"]
         ]
-        entries = [Entry(*entry) for entry in fields["entries"]]
+        entries = [Attestation(*entry) for entry in fields["entries"]]
         return cls(entries, prefixes, templates, fields["clitics"], Normalizer(fields["language"]))
 
     @cached_property

@@ -1,22 +1,31 @@
-"""What the open model sees of each candidate: its labels, its place in the token, and who vouches for it."""
+"""What each pointer sees of a token's candidates, as numpy arrays.
+
+Ours sees a candidate's labels, its place in the token, and who vouches for it. The paper's sees the form,
+lemma, tag and features of its morphemes. Sets of named features are hashed to ids and kept as bags of bytes,
+which are small and quick to compare.
+"""
 
 import struct
+from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
-from hf_mrl.lattices import Path
-from hf_mrl.models.ptrnet.bags import bucket, make_bag, pack_bags
+from hf_mrl.lattices import Morpheme, Path
 from hf_mrl.models.ptrnet.candidates import Candidates, Query
+from hf_mrl.models.ptrnet.label_map import merge_repeated_features
 from hf_mrl.models.ptrnet.matching import feature_set, forms, forms_and_tags
 from hf_mrl.models.ptrnet.templates import find_host
 from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
 from hf_mrl.nn.characters import CharacterVocabulary, shorten
 from hf_mrl.nn.ragged import Arrays, distinct, lengths_of, owners_of, starts_of
+
+BUCKETS = 8192
 
 # A candidate's row holds three places in the token, a group, two strings, a bucket and two pretrained
 # vectors, then its evidence.
@@ -28,6 +37,23 @@ _FLAG = 10.0
 _SCALES = np.array([*[_FLAG] * 8, *[1] * 4, _FLAG, *[1] * 5, _SHARE, _SHARE, 1, _FLAG], np.float32)
 # A string has a vector because the treebank has it, which must not give a held-out gold word away.
 _LEAST_STRING_COUNT = 2
+
+NGRAM_BUCKETS = 2**14
+_NGRAM_SIZES = (2, 3, 4)
+
+
+def _bucket(name: str, buckets: int = BUCKETS) -> int:
+    return crc32(name.encode(errors="surrogatepass")) % buckets
+
+
+def _make_bag(ids: Iterable[int]) -> bytes:
+    return array("H", sorted(ids)).tobytes()
+
+
+def _pack_bags(bags: Sequence[bytes]) -> Arrays:
+    """The `ids` and `offsets` that `torch.nn.functional.embedding_bag` takes."""
+    ids = np.frombuffer(b"".join(bags), np.uint16).astype(np.int64)
+    return {"ids": ids, "offsets": starts_of(lengths_of(bags) // 2)}
 
 
 class OpenEncoding(NamedTuple):
@@ -113,8 +139,8 @@ class OpenEncoder:
         sizes, token_of = lengths_of(tokens), types[owners, None]
         return {
             "tokens": self._vocabulary.encode(tokens),
-            "frames": pack_bags(frames),
-            "groups": pack_bags(groups),
+            "frames": _pack_bags(frames),
+            "groups": _pack_bags(groups),
             "entries": {"types": types, "groups": group_of, "group_owners": owners_of(group_counts)},
             "candidates": {
                 "owners": owners,
@@ -153,7 +179,10 @@ def _read_outside(
         written.add(path_lemmas[place])
     lemmas: set[Hashable] = {(analyser.normalizer.lower(lemma or ""),) for lemma in written}
     starts = sorted(labels)
-    groups = [make_bag([bucket(f"{query.source} {bool(starts)}")]), *(make_bag(labels[at]) for at in starts)]
+    groups = [
+        _make_bag([_bucket(f"{query.source} {bool(starts)}")]),
+        *(_make_bag(labels[at]) for at in starts),
+    ]
     return groups, {start: index for index, start in enumerate(starts, 1)}, lemmas
 
 
@@ -176,15 +205,67 @@ def _frame(prefixes: Path, labels: tuple[str | None, str | None, str], suffixes:
         names += (f"opens {prefixes[0].upos}", f"leans {prefixes[-1].form} {prefixes[-1].upos} {upos}")
     if suffixes:
         names.append(f"closes {upos} {suffixes[-1].upos} {len(suffixes)}")
-    return make_bag(map(bucket, names))
+    return _make_bag(map(_bucket, names))
 
 
 @lru_cache(maxsize=20_000)
 def _outside_labels(source: str, upos: str | None, feats: str, tags: tuple[str | None, ...]) -> list[int]:
     names = ["", *feature_set(feats), f"with {feats}", f"among {tags}"]
-    return [bucket(f"{source} {upos} {name}") for name in names]
+    return [_bucket(f"{source} {upos} {name}") for name in names]
 
 
 @lru_cache(maxsize=20_000)
 def _lemma_shape(upos: str | None, ending: str, opens_form: bool, is_form: bool) -> int:
-    return bucket(f"lemma {upos} {'' if is_form else ending} {opens_form} {is_form}")
+    return _bucket(f"lemma {upos} {'' if is_form else ending} {opens_form} {is_form}")
+
+
+class PaperEncoder:
+    """`feature_names` each get a vector of their own. `vector_words` have pretrained vectors."""
+
+    def __init__(self, feature_names: Sequence[str], vector_words: Sequence[str]) -> None:
+        self._feature_names = tuple(feature_names)
+        self._vector_ids = {word: index for index, word in enumerate(vector_words, 1)}
+
+    def encode(self, query: Query, candidates: Candidates, analyser: TreebankAnalyser) -> list[Path]:
+        return candidates.paths
+
+    def pack(self, encodings: Sequence[list[Path]]) -> dict[str, Arrays]:
+        """The inputs of `PaperPointer` for these entries, whose analyses lie end to end."""
+        paths = [path for each in encodings for path in each]
+        morphemes = [word for path in paths for word in path]
+        strings, string_of = distinct([text for word in morphemes for text in _texts(word)])
+        labels, labels_of = distinct([(word.upos, word.feats) for word in morphemes])
+        vectors = np.array([self._vector_id(text) for text in strings])
+        # Learned n-grams stand in for the words that have no pretrained vector.
+        ngrams = [b"" if vector else _ngrams(text) for text, vector in zip(strings, vectors, strict=True)]
+        return {
+            "strings": {**_pack_bags(ngrams), "vectors": vectors},
+            "morphemes": {
+                "strings": string_of.reshape(-1, 2),
+                "labels": np.array([_label_ids(*each, self._feature_names) for each in labels])[labels_of],
+                "owners": owners_of(lengths_of(paths)),
+                "counts": lengths_of(paths),
+            },
+        }
+
+    def _vector_id(self, text: str) -> int:
+        return self._vector_ids.get(text) or self._vector_ids.get(text.strip("_"), 0)
+
+
+def _texts(word: Morpheme) -> tuple[str, str]:
+    return word.form, word.lemma or ""
+
+
+@lru_cache(maxsize=100_000)
+def _ngrams(text: str) -> bytes:
+    marked = f"<{shorten(text)}>"
+    pieces = [
+        marked[start : start + size] for size in _NGRAM_SIZES for start in range(len(marked) - size + 1)
+    ]
+    return _make_bag(_bucket(piece, NGRAM_BUCKETS) for piece in [marked, *pieces])
+
+
+@lru_cache(maxsize=20_000)
+def _label_ids(upos: str | None, feats: str, names: tuple[str, ...]) -> list[int]:
+    present = {item.partition("=")[0]: item for item in merge_repeated_features(feats)}
+    return [_bucket(f"tag {upos}"), *(_bucket(present.get(name, name)) for name in names)]

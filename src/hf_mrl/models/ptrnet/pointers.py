@@ -1,0 +1,244 @@
+"""The two pointers in torch. Each takes a softmax over every token's own candidates, which lie end to end."""
+
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from hf_mrl.models.ptrnet.inputs import BUCKETS, EVIDENCE, NGRAM_BUCKETS
+from hf_mrl.nn.encoders import CharacterEncoder
+from hf_mrl.nn.layers import Convolutions, Dropout, Embedding, Tensors
+
+if TYPE_CHECKING:
+    from hf_mrl.models.ptrnet.modeling import PtrNetConfig
+
+# Far below any score, yet finite, so that gradients stay defined.
+_EXCLUDED = -1e4
+
+_PLACES = 3
+_STRING_DROPOUT = 0.15
+_STRING_GAIN = 3.0
+
+
+def sum_by(values: Tensor, owners: Tensor, count: int) -> Tensor:
+    return values.new_zeros(count, *values.shape[1:]).index_add(0, owners, values)
+
+
+def logsumexp_by(scores: Tensor, owners: Tensor, count: int) -> Tensor:
+    peaks = scores.new_full((count,), -torch.inf).scatter_reduce(0, owners, scores.detach(), "amax")
+    return sum_by((scores - peaks[owners]).exp(), owners, count).log() + peaks
+
+
+def log_softmax_by(scores: Tensor, owners: Tensor, count: int) -> Tensor:
+    scores = scores.float()
+    return scores - logsumexp_by(scores, owners, count).index_select(0, owners)
+
+
+def pointing_loss(log_probabilities: Tensor, correct: Tensor, owners: Tensor, count: int) -> Tensor:
+    """The mean loss of a token. Pointing at any of its `correct` candidates is right."""
+    return -logsumexp_by(log_probabilities.masked_fill(~correct, _EXCLUDED), owners, count).mean()
+
+
+class CandidateEncoder(nn.Module):
+    """Reads each distinct token and its candidates once, out of context."""
+
+    def __init__(self, config: "PtrNetConfig") -> None:
+        super().__init__()
+        size = config.candidate_size
+        self.character_encoder = CharacterEncoder(config)
+        self.labels = Embedding(BUCKETS, config.bag_size, deviation=0.05)
+        self.read_frame = nn.Linear(config.bag_size, 2 * size)
+        self.read_group = nn.Linear(config.bag_size, size)
+        self.read_places = nn.Linear(config.character_size, _PLACES * size)
+        self.read_token = nn.Linear(config.context_size + config.bag_size, size)
+        # Row 0 is zero, for the words that have no pretrained vector.
+        vector_size = config.vector_size if config.num_vectors else 0
+        self.vectors = Embedding(config.num_vectors + 1, vector_size, deviation=0.0)
+        self.read_own = nn.Linear(2 * (config.string_size + vector_size) + config.bag_size + EVIDENCE, size)
+        self.key = nn.Linear(size, size + 1)
+        self.summarize = nn.Linear(size + config.bag_size, config.context_size)
+        self.dropout = Dropout(config.dropout / 2)
+
+    def forward(
+        self, tokens: Tensors, frames: Tensors, groups: Tensors, entries: Tensors, candidates: Tensors
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Keys, (candidates, size); log-priors, (candidates,); and vectors, (entries, context_size)."""
+        states, vectors = self.character_encoder(**tokens)
+        vectors = vectors.index_select(0, entries["types"])
+        owners, count = candidates["owners"], len(vectors)
+        group_vectors = self.dropout(self._sum_bags(**groups))
+        outside = sum_by(group_vectors.index_select(0, entries["groups"]), entries["group_owners"], count)
+        framed, direct = self.read_frame(self.dropout(self._sum_bags(**frames))).chunk(2, dim=1)
+        # The characters where the host starts, where it ends, and where its lemma would end.
+        placed = self.read_places(self.dropout(states)).reshape(_PLACES * len(states), -1)
+        places = candidates["places"] * _PLACES + torch.arange(_PLACES, device=states.device)
+        hidden = self._read_own(candidates) + _sum_rows(
+            (placed, places),
+            (framed, candidates["frames"]),
+            (self.read_group(group_vectors), candidates["groups"]),
+            (self.read_token(self.dropout(torch.cat([vectors, outside], 1))), owners),
+        )
+        direct = direct.index_select(0, candidates["frames"])
+        keyed = self.key(self.dropout(hidden.relu()))
+        keys, priors = keyed[:, 1:] + direct, log_softmax_by(keyed[:, 0] * 4, owners, count)
+        expected = sum_by(keys * priors.exp()[:, None].to(keys.dtype), owners, count)
+        return keys, priors, vectors + self.summarize(torch.cat([expected, outside], 1))
+
+    def _sum_bags(self, ids: Tensor, offsets: Tensor) -> Tensor:
+        return functional.embedding_bag(ids, self.labels.weight, offsets, mode="sum")
+
+    def _read_own(self, candidates: Tensors) -> Tensor:
+        strings = candidates["strings"]
+        if self.training:
+            hides = torch.rand(len(strings), device=strings.device)[candidates["owners"]] < _STRING_DROPOUT
+            strings = strings.masked_fill(hides[:, None], 0)
+        spelt = self.character_encoder.strings(strings).flatten(1) * _STRING_GAIN
+        pretrained = self.dropout(self.vectors(candidates["vectors"]).detach().flatten(1))
+        parts = [spelt, pretrained, self.labels(candidates["shapes"]), candidates["evidence"]]
+        return self.read_own(torch.cat(parts, 1))
+
+
+def _sum_rows(*picks: tuple[Tensor, Tensor]) -> Tensor:
+    """For each candidate, the sum of its rows of these tables, without a copy of each row on the way."""
+    tables = [table for table, _ in picks]
+    starts = accumulate(map(len, tables), initial=0)
+    rows = [each.reshape(len(each), -1) + start for (_, each), start in zip(picks, starts, strict=False)]
+    return functional.embedding_bag(torch.cat(rows, 1), torch.cat(tables).float(), mode="sum")
+
+
+class OpenPointer(nn.Module):
+    """Ours: every token points at once, sees what its neighbours chose, and points again."""
+
+    def __init__(self, config: "PtrNetConfig") -> None:
+        super().__init__()
+        self.candidate_encoder = CandidateEncoder(config)
+        self.contexts = nn.ModuleList(
+            Convolutions(config.context_size, dilations, dropout=config.dropout)
+            for dilations in (config.context_dilations, config.second_dilations)
+        )
+        self.query = nn.Linear(config.context_size, config.candidate_size)
+        self.read_choice = nn.Linear(config.candidate_size, config.context_size)
+        self.dropout = Dropout(config.dropout)
+
+    def forward(self, sentences: Tensors, choices: Tensors, **entries: Tensors) -> list[Tensor]:
+        """Log-probabilities, (choices,): out of context, after the first pass, and after the second."""
+        keys, priors, vectors = self.candidate_encoder(**entries)
+        keys, priors = (each.index_select(0, choices["candidates"]) for each in (keys, priors))
+        states = self.dropout(vectors.index_select(0, sentences["entries"]))
+        owners, count = choices["owners"], len(states)
+        stages = [priors]
+        for context in self.contexts:
+            if len(stages) > 1:
+                chosen = sum_by(keys * stages[-1].exp()[:, None].to(keys.dtype), owners, count)
+                states = states + self.read_choice(self.dropout(chosen))
+            states = context(states, sentences["before"], sentences["after"])
+            queries = self.query(self.dropout(states)).index_select(0, owners)
+            scores = (queries * keys).sum(dim=1, dtype=torch.float32) * keys.shape[1] ** -0.25
+            stages.append(log_softmax_by(priors + scores, owners, count))
+        return stages
+
+
+class MorphologicalEmbedding(nn.Module):
+    """Embeds each property, averages it over the morphemes of an analysis, and concatenates the averages."""
+
+    def __init__(self, config: "PtrNetConfig") -> None:
+        super().__init__()
+        self.ngrams = Embedding(NGRAM_BUCKETS, config.vector_size, deviation=0.3)
+        self.labels = Embedding(BUCKETS, config.label_size, deviation=0.3)
+        # Row 0 is zero, for the words that have no pretrained vector.
+        self.vectors = Embedding(config.num_vectors + 1, config.vector_size, deviation=0.0)
+        self.size = 2 * config.vector_size + (1 + config.num_features) * config.label_size
+
+    def forward(self, strings: Tensors, morphemes: Tensors) -> Tensor:
+        """(analyses, size)."""
+        texts = functional.embedding_bag(strings["ids"], self.ngrams.weight, strings["offsets"], mode="mean")
+        texts = texts + self.vectors(strings["vectors"]).detach()
+        properties = [functional.embedding(morphemes["strings"], texts), self.labels(morphemes["labels"])]
+        embedded = torch.cat([each.flatten(1) for each in properties], dim=1)
+        counts = morphemes["counts"]
+        return sum_by(embedded, morphemes["owners"], len(counts)) / counts[:, None]
+
+
+class LatticeEncoder(nn.Module):
+    """A BiLSTM over each sentence's analyses. Each direction runs on its own rows, with the padding last."""
+
+    def __init__(self, inputs: int, size: int, *, layers: int, dropout: float) -> None:
+        super().__init__()
+        widths = [inputs] + [2 * size] * (layers - 1)
+        self.forwards, self.backwards = (
+            nn.ModuleList(nn.LSTM(width, size, batch_first=True) for width in widths) for _ in range(2)
+        )
+        self.dropout = Dropout(dropout)
+
+    def forward(self, states: Tensor, rows: Tensor) -> Tensor:
+        """(analyses, inputs) to (analyses, 2 * size). `rows` gives each analysis its sentence, ascending."""
+        lengths = torch.bincount(rows)
+        onward = torch.arange(len(rows), device=rows.device) - (lengths.cumsum(0) - lengths)[rows]
+        backward = lengths[rows] - 1 - onward
+        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
+            states = self.dropout(states)
+            halves = [_run(forwards, states, rows, onward), _run(backwards, states, rows, backward)]
+            states = torch.cat(halves, dim=1)
+        return states
+
+
+class PaperPointer(nn.Module):
+    """The paper's: a BiLSTM over the linearised lattice, and an LSTM that points token by token."""
+
+    def __init__(self, config: "PtrNetConfig") -> None:
+        super().__init__()
+        self.embedding = MorphologicalEmbedding(config)
+        size = config.encoder_size
+        self.encoder = LatticeEncoder(
+            self.embedding.size, size, layers=config.encoder_layers, dropout=config.dropout
+        )
+        self.decoder = nn.LSTM(self.embedding.size, 2 * size, batch_first=True)
+        self.dropout = Dropout(config.dropout)
+
+    def forward(
+        self,
+        sentences: Tensors,
+        choices: Tensors,
+        strings: Tensors,
+        morphemes: Tensors,
+        forced: Tensor | None,
+    ) -> Tensor:
+        """Log-probabilities, (choices,). The decoder is fed each token's `forced` choice, or else its own."""
+        owners, steps = choices["owners"], sentences["before"]
+        rows = (steps == 0).cumsum(0) - 1
+        # LSTMs are slower and less steady in half precision.
+        with torch.autocast(owners.device.type, enabled=False):
+            embedded = self.embedding(strings, morphemes).index_select(0, choices["candidates"])
+            encoded = self.encoder(embedded, rows[owners])
+            if forced is None:
+                scores = self._decode(embedded, encoded, rows[owners], steps[owners])
+            else:
+                previous = embedded.index_select(0, forced.roll(1)) * (steps > 0)[:, None]
+                queries = _run(self.decoder, self.dropout(previous), rows, steps)
+                scores = (queries.index_select(0, owners) * encoded).sum(dim=1)
+        return log_softmax_by(scores, owners, len(steps))
+
+    def _decode(self, embedded: Tensor, encoded: Tensor, rows: Tensor, steps: Tensor) -> Tensor:
+        """Greedy scores, (choices,). `rows` and `steps` give each choice its sentence and token."""
+        scores = encoded.new_empty(len(encoded))
+        previous, state = embedded.new_zeros(int(rows[-1]) + 1, embedded.shape[1]), None
+        for current in steps.argsort(stable=True).split(torch.bincount(steps).tolist()):
+            queries, state = self.decoder(previous[:, None], state)
+            scores[current] = (queries[rows[current], 0] * encoded[current]).sum(dim=1)
+            ranked = current[scores[current].argsort(descending=True, stable=True)]
+            places = torch.arange(len(ranked), device=ranked.device)
+            firsts = places.new_full((len(previous),), len(ranked) - 1).scatter_reduce(
+                0, rows[ranked], places, "amin"
+            )
+            previous = embedded[ranked[firsts]]
+        return scores
+
+
+def _run(lstm: nn.Module, inputs: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+    """Run an LSTM over items that lie end to end, each with its row and column in a padded batch."""
+    width = int(columns.max()) + 1
+    cells = rows * width + columns
+    padded = inputs.new_zeros((int(rows[-1]) + 1) * width, inputs.shape[1]).index_copy(0, cells, inputs)
+    return lstm(padded.view(-1, width, inputs.shape[1]))[0].flatten(0, 1).index_select(0, cells)
