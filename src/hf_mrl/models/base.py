@@ -24,7 +24,7 @@ from hf_mrl.checkpoints.staging import stage_model
 from hf_mrl.checkpoints.uploads import open_repository, pushing
 from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.models.predictions import Predictor
-from hf_mrl.models.processing import MrlProcessor
+from hf_mrl.models.processing import MrlProcessor, WithoutCopiedSource
 from hf_mrl.nn.ragged import MARGIN
 
 # What transformers itself passes to a configuration or saves in it, besides the fields of its base class.
@@ -46,7 +46,7 @@ _FRACTIONS = ("dropout", "label_smoothing", "segmentation_weight")
 _PUSH_OPTIONS = ("commit_message", "commit_description", "create_pr", "private", "revision", "tags", "token")
 
 
-class MrlConfig(PreTrainedConfig):
+class MrlConfig(WithoutCopiedSource, PreTrainedConfig):
     """transformers keeps a misspelt option and uses the default in silence. Here it is an error.
 
     A subclass lists in `choices` the values of each option that has few, and in `sentence_dilations` the
@@ -107,10 +107,6 @@ class MrlConfig(PreTrainedConfig):
         return super().push_to_hub(_open(repo_id, kwargs), **kwargs)
 
     @classmethod
-    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
-        """transformers would copy our source files into every checkpoint from here on."""
-
-    @classmethod
     def _defaults(cls) -> dict[str, Any]:
         inherited = {field.name for field in fields(MrlConfig)}
         return {
@@ -120,7 +116,7 @@ class MrlConfig(PreTrainedConfig):
         }
 
 
-class MrlModel(PreTrainedModel):
+class MrlModel(WithoutCopiedSource, PreTrainedModel):
     """`forward` takes a collator's batch as keywords, and returns a `loss` averaged over its tokens.
 
     The weights mean nothing without their vocabularies, so `processor` is loaded and saved with them.
@@ -208,7 +204,9 @@ class MrlModel(PreTrainedModel):
             self.processor.save_pretrained(save_directory)
         super().save_pretrained(save_directory, is_main_process, *args, **kwargs)
         if is_main_process:
-            _share_like_config(Path(save_directory))
+            # safetensors ignores the umask, and a service's user could read every file but the weights.
+            for weights in Path(save_directory).glob("*.safetensors"):
+                shutil.copymode(Path(save_directory, checkpoints.CONFIG), weights)
 
     def push_to_hub(
         self,
@@ -238,10 +236,6 @@ class MrlModel(PreTrainedModel):
             if not has_own_card(api, repository, revision, card.data.get("license")):
                 card.save(staged / checkpoints.CARD)
             return api.upload_folder(repo_id=repository, folder_path=staged, revision=revision, **commit)
-
-    @classmethod
-    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
-        """transformers would copy our source files into every checkpoint from here on."""
 
     @property
     def _ddp_params_and_buffers_to_ignore(self) -> list[str]:
@@ -288,12 +282,6 @@ def _without_progress_bars() -> Iterator[None]:
         yield
     finally:
         logging.set_tqdm_hook(hook)
-
-
-def _share_like_config(folder: Path) -> None:
-    """safetensors ignores the umask, and a service's user could read every file but the weights."""
-    for weights in folder.glob("*.safetensors"):
-        shutil.copymode(folder / checkpoints.CONFIG, weights)
 
 
 def _check_weights(report: dict[str, Any], folder: Path) -> None:

@@ -13,7 +13,15 @@ from hf_mrl.models.predictions import Calibration
 from hf_mrl.text.splitter import Splitter
 
 
-class MrlProcessor(ABC):
+class WithoutCopiedSource:
+    """A base of our configurations, models and processors, whose code stays in this package."""
+
+    @classmethod
+    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
+        """transformers calls this after `trust_remote_code`, to copy our source into every checkpoint."""
+
+
+class MrlProcessor(WithoutCopiedSource, ABC):
     """Turns text into arrays and scores into words, without torch.
 
     `about` describes the checkpoint, under the keys name, version, scheme and licence. Training adds
@@ -91,8 +99,3 @@ class MrlProcessor(ABC):
         except Exception as error:  # A damaged tokenizer raises no narrower kind.
             raise CheckpointError(f"{folder}: the checkpoint is damaged: {error!r}") from error
         return processor
-
-    @classmethod
-    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
-        """`AutoProcessor` calls this after `trust_remote_code`, and there is no source to copy."""
-        return

@@ -1,7 +1,7 @@
 """Several systems' scores against one gold file, as plain data and as a table."""
 
 from collections.abc import Iterator, Sequence
-from os.path import basename
+from pathlib import PurePath
 from typing import Any
 
 from hf_mrl.errors import FileError, HfMrlError
@@ -69,10 +69,11 @@ def describe_errors(gold: ScoredFile, system: ScoredFile, *, examples: int) -> R
 def format_report(systems: Sequence[Report]) -> str:
     """One system gets precision, recall and F1. Several get their F1 side by side."""
     names = [system["name"] for system in systems]
-    headings = names if len(systems) > 1 else ["F1"]
-    if len(systems) > 1 and len({basename(name) for name in names}) == len(names):
-        headings = list(map(basename, names))
-    extra = ["precision", "recall"] if len(systems) == 1 else []
+    base_names = [PurePath(name).name for name in names]
+    headings = base_names if len(set(base_names)) == len(names) else names
+    extra = []
+    if len(systems) == 1:
+        headings, extra = ["F1"], ["precision", "recall"]
     rows = [["Metric", *map(str.capitalize, extra), *headings]]
     for metric in dict.fromkeys(metric for system in systems for metric in system["scores"]):
         entries = [system["scores"].get(metric) for system in systems]

@@ -124,10 +124,6 @@ class PaperCatsProcessor(MrlProcessor):
         find, lower = self._vector_ids.get, self.normalizer.lower
         return np.array([find(token) or find(lower(token), 0) for token in tokens])
 
-    def pieces(self, sentences: Sequence[Sequence[str]]) -> Arrays:
-        assert self.subwords is not None
-        return self.subwords.encode_sentences(sentences)
-
     def can_write(self, token: str) -> bool:
         return len(token) <= LONGEST_TOKEN and UNKNOWN not in self._ids(token)
 
@@ -181,11 +177,10 @@ class Contexts:
 
     def __call__(self, sentences: Sentences) -> Arrays:
         lengths = lengths_of(sentences)
-        if self.system.context == "tuned encoder":
-            return {"lengths": lengths, **self.processor.pieces(sentences)}
-        if self.system.context != "frozen encoder":
+        if not self.system.has_encoder:
             return {"lengths": lengths, "ids": self.processor.vector_ids(chain.from_iterable(sentences))}
-        assert self.processor.subwords is not None
+        if self.system.context == "tuned encoder":
+            return {"lengths": lengths, **self.processor.subwords.encode_sentences(sentences)}
         found = EncoderVectors(self.processor.subwords, self.backend, self.cache)(sentences)
         inputs = {"averages": np.concatenate([each[1:] for each in found])}
         if self.system.reads_sentence:

@@ -34,6 +34,7 @@ class TokenTaggerProcessor(MrlProcessor):
     """`multitags` are the tag sequences of the training tokens. `vector_words` have pretrained vectors."""
 
     model_type = "token-tagger"
+    fields = ("upos",)
     saved_as_is = ("multitags", "vector_words")
 
     def __init__(
@@ -64,10 +65,6 @@ class TokenTaggerProcessor(MrlProcessor):
         return cls(
             splitter, characters=characters, multitags=sorted(set(multitags)), vector_words=vector_words
         )
-
-    @property
-    def fields(self) -> tuple[str, ...]:
-        return ("upos",)
 
     def model_sizes(self) -> dict[str, Any]:
         return {

@@ -13,10 +13,10 @@ from hf_mrl.documents import Sentence
 from hf_mrl.lattices import Lattice, Path
 from hf_mrl.lattices.analysers import Analyser
 from hf_mrl.models.ptrnet.candidates import LATTICE, NO_SOURCE, Query
+from hf_mrl.models.ptrnet.gold import token_path
 from hf_mrl.models.ptrnet.label_map import LabelMap, learn_label_map
 from hf_mrl.models.ptrnet.matching import closest, forms_and_tags, paper_matches
 from hf_mrl.models.ptrnet.processor import Entry, PtrNetProcessor, make_query, normalize_path
-from hf_mrl.models.ptrnet.sentences import token_path
 from hf_mrl.models.ptrnet.treebank_analyser import AnalysedToken, TreebankAnalyser
 from hf_mrl.nn.characters import CharacterVocabulary
 from hf_mrl.nn.ragged import lengths_of, starts_of
@@ -87,8 +87,19 @@ def fit_processor(
     *,
     pointer: str,
     vector_words: Sequence[str] = (),
+    gold: Mapping[str, int] | None = None,
 ) -> PtrNetProcessor:
-    """`readings` has the training sentences of each source of outside paths, for its label map."""
+    """Learn the treebank analyser, the label maps and the vocabularies.
+
+    Args:
+        tokens: the normalised tokens, each with its words.
+        readings: the training sentences of each source of outside paths, for its label map.
+        splitter: what cuts raw text into sentences and tokens.
+        pointer: "open" or "paper".
+        vector_words: the words that have pretrained vectors.
+        gold: the counts of the treebank's own tokens, which show the model's scripts, if `tokens` has
+            invented or inherited ones too.
+    """
     analyser = TreebankAnalyser.fit(tokens, splitter.normalizer)
     return PtrNetProcessor(
         splitter,
@@ -99,6 +110,7 @@ def fit_processor(
             ((*each, 1) for each in tokens),
             splitter.normalizer,
             most_strings=_MOST_STRINGS if pointer == "open" else 1,
+            gold=gold,
         ),
         feature_names=analyser.feature_names,
         vector_words=vector_words,

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from hf_mrl.documents import Sentence
+from hf_mrl.documents import Sentence, Token
 from hf_mrl.errors import FileError
 from hf_mrl.formats.textfile import PathLike
-from hf_mrl.lattices import Lattice, Path
+from hf_mrl.lattices import Lattice, Morpheme, Path
 from hf_mrl.models.ptrnet.label_map import LabelMap
 from hf_mrl.models.ptrnet.matching import forms_and_tags
 from hf_mrl.scoring.files import ScoredFile, read_scored_file
@@ -19,6 +19,10 @@ def read_gold(path: PathLike, *, tokens: PathLike | None = None, encoding: str =
     if not file.sentences:
         raise FileError(file.name, None, "gold is CoNLL-U, or lattices with one path a token")
     return file
+
+
+def token_path(token: Token) -> Path:
+    return tuple([Morpheme(w.form, w.lemma, w.upos, w.xpos, w.feats or "") for w in token.words])
 
 
 def pair_with_gold(lattices: Iterable[Lattice], gold: ScoredFile) -> Iterator[tuple[Lattice, Sentence]]:

@@ -8,15 +8,15 @@ which are small and quick to compare.
 import struct
 from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from hf_mrl.lattices import Morpheme, Path
+from hf_mrl.lattices import Path
 from hf_mrl.models.ptrnet.candidates import Candidates, Query
 from hf_mrl.models.ptrnet.label_map import merge_repeated_features
 from hf_mrl.models.ptrnet.matching import feature_set, forms, forms_and_tags
@@ -75,10 +75,10 @@ class OpenEncoder:
     def encode(self, query: Query, candidates: Candidates, analyser: TreebankAnalyser) -> OpenEncoding:
         token, given, seen = query.token, candidates.given, analyser.seen(query.token)
         count, string_id, vector_id = analyser.host_counts.get, self._string_ids.get, self._vector_ids.get
-        host_place = _HostPlaces(token, analyser)
+        host_place = cache(lambda split: find_host(token, split, analyser.clitics))  # Paths share splits.
         groups, group_at, outside = _read_outside(query, host_place, analyser)
         splits = list(map(forms, candidates.paths))
-        places = list(map(host_place.__getitem__, splits))
+        places = list(map(host_place, splits))
         keys = [
             analyser.host_keys(path[place]) for path, (place, _) in zip(candidates.paths, places, strict=True)
         ]
@@ -155,26 +155,15 @@ class OpenEncoder:
         }
 
 
-class _HostPlaces(dict[tuple[str, ...], tuple[int, int]]):
-    """`find_host` for the forms of a token's paths, of which many paths share the same."""
-
-    def __init__(self, token: str, analyser: TreebankAnalyser) -> None:
-        self._token, self._clitics = token, analyser.clitics
-
-    def __missing__(self, split: tuple[str, ...]) -> tuple[int, int]:
-        found = self[split] = find_host(self._token, split, self._clitics)
-        return found
-
-
 def _read_outside(
-    query: Query, host_place: _HostPlaces, analyser: TreebankAnalyser
+    query: Query, host_place: Callable[[tuple[str, ...]], tuple[int, int]], analyser: TreebankAnalyser
 ) -> tuple[list[bytes], dict[int, int], set[Hashable]]:
     """The groups, the group of each start, and the lemmas: all in the analyser's own labels."""
     labels: dict[int, set[int]] = defaultdict(set)
     written = set()
     for path in query.paths:
         split, path_lemmas, tags, _, feats = zip(*path, strict=True)
-        place, start = host_place[split]
+        place, start = host_place(split)
         labels[start].update(_outside_labels(query.source, tags[place], feats[place], tags))
         written.add(path_lemmas[place])
     lemmas: set[Hashable] = {(analyser.normalizer.lower(lemma or ""),) for lemma in written}
@@ -233,7 +222,7 @@ class PaperEncoder:
         """The inputs of `PaperPointer` for these entries, whose analyses lie end to end."""
         paths = [path for each in encodings for path in each]
         morphemes = [word for path in paths for word in path]
-        strings, string_of = distinct([text for word in morphemes for text in _texts(word)])
+        strings, string_of = distinct([text for word in morphemes for text in (word.form, word.lemma or "")])
         labels, labels_of = distinct([(word.upos, word.feats) for word in morphemes])
         vectors = np.array([self._vector_id(text) for text in strings])
         # Learned n-grams stand in for the words that have no pretrained vector.
@@ -250,10 +239,6 @@ class PaperEncoder:
 
     def _vector_id(self, text: str) -> int:
         return self._vector_ids.get(text) or self._vector_ids.get(text.strip("_"), 0)
-
-
-def _texts(word: Morpheme) -> tuple[str, str]:
-    return word.form, word.lemma or ""
 
 
 @lru_cache(maxsize=100_000)
