@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from transformers import AutoModel, HfArgumentParser, TrainingArguments
 
 import hf_mrl
-from hf_mrl.models.ptrnet.gold import pair_with_gold, read_gold
 
 
 @dataclass
@@ -23,14 +22,6 @@ class TaskArguments:
     validation_lattices: str | None = field(default=None, metadata={"help": "CoNLL-UL, of the same tokens."})
 
 
-def read_pairs(gold_file: str, lattice_file: str | None) -> list[tuple]:
-    """Each gold sentence after its lattice. Without one, the model proposes its own candidates."""
-    gold = read_gold(gold_file)
-    if lattice_file is None:
-        return [(None, sentence) for sentence in gold.sentences]
-    return list(pair_with_gold(hf_mrl.read_lattices(lattice_file), gold))
-
-
 def main() -> None:
     parser = HfArgumentParser((TaskArguments, TrainingArguments))
     # The usual learning rate is a pretrained transformer's, and far too low here.
@@ -38,8 +29,9 @@ def main() -> None:
     parser.set_defaults(eval_strategy="epoch", save_strategy="epoch", load_best_model_at_end=True)
     task, args = parser.parse_args_into_dataclasses()
 
-    train = read_pairs(task.train_file, task.train_lattices)
-    dev = read_pairs(task.validation_file, task.validation_lattices)
+    # Each gold sentence comes after its lattice. Without one, the model proposes its own candidates.
+    train = hf_mrl.read_pairs(task.train_file, task.train_lattices)
+    dev = hf_mrl.read_pairs(task.validation_file, task.validation_lattices)
     base = AutoModel.from_pretrained(hf_mrl.model_path(task.model_name_or_path))
     model, examples, sources = hf_mrl.prepare_ptrnet(train, hf_mrl.PtrNetDesign(base=base), seed=args.seed)
     trainer = hf_mrl.PtrNetTrainer(

@@ -15,9 +15,6 @@ from torch.utils.data import DataLoader, default_convert
 from transformers import HfArgumentParser, get_linear_schedule_with_warmup
 
 import hf_mrl
-from hf_mrl.languages import language_of_file
-from hf_mrl.models.cats.examples import CatsCollator
-from hf_mrl.scoring import conll18_scores
 
 
 @dataclass
@@ -37,12 +34,12 @@ class Arguments:
 def main() -> None:
     (args,) = HfArgumentParser(Arguments).parse_args_into_dataclasses()
     accelerator = Accelerator(cpu=args.use_cpu)
-    train, dev = hf_mrl.read_conllu(args.train_file), hf_mrl.read_conllu(args.validation_file)
+    train = hf_mrl.Treebank.read(args.train_file, language=args.language)
+    dev = hf_mrl.read_conllu(args.validation_file)
     design = hf_mrl.CatsDesign(base=args.model_name_or_path)
-    language = args.language or language_of_file(args.train_file)
-    model, examples, _ = hf_mrl.prepare_cats(train, design, language=language, augment=False, seed=args.seed)
+    model, examples, _ = hf_mrl.prepare_cats(train, design, augment=False, seed=args.seed)
 
-    collate = CatsCollator(model.processor, examples, decoder=model.config.decoder)
+    collate = hf_mrl.CatsCollator(model.processor, examples, decoder=model.config.decoder)
     loader = DataLoader(
         examples,
         batch_size=args.per_device_train_batch_size,
@@ -62,7 +59,7 @@ def main() -> None:
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
-        scores = conll18_scores(dev, model.eval().analyzer.reanalyze(dev))
+        scores = hf_mrl.conll18_scores(dev, model.eval().analyzer.reanalyze(dev))
         accelerator.print(f"epoch {epoch}: Words {scores['Words'].f1:.2%}, UPOS {scores['UPOS'].f1:.2%}")
 
     model.save_pretrained(args.output_dir, is_main_process=accelerator.is_main_process)

@@ -6,7 +6,8 @@ from hf_mrl.training.dev_scores import dev_scores
 
 def labelled(labels):
     words = [
-        Word(form, form, labels={"KEY": label}) for form, label in zip("abc", labels.split(), strict=True)
+        Word(form, form, feats="", labels={"KEY": label})
+        for form, label in zip("abc", labels.split(), strict=True)
     ]
     return [Sentence(None, 0, 0, [Token(word.form, 0, 0, [word]) for word in words])]
 

@@ -7,8 +7,8 @@ from support.toy_hebrew import toy_corpus
 
 from hf_mrl.cli import main
 from hf_mrl.nn.layers import Dropout
-from hf_mrl.training.runs import training_arguments
-from hf_mrl.training.settings import RunSettings
+from hf_mrl.training.design import Schedule
+from hf_mrl.training.settings import RunSettings, training_arguments
 
 
 class Stopped(Exception):
@@ -46,10 +46,10 @@ def test_the_model_and_its_batches_go_to_the_named_device(command, tmp_path_fact
 
 def test_the_second_gpu_becomes_the_current_one(tmp_path, monkeypatch):
     current = []
-    monkeypatch.setattr("hf_mrl.training.runs.find_device", torch.device)
+    monkeypatch.setattr("hf_mrl.training.settings.find_device", torch.device)
     monkeypatch.setattr("torch.cuda.set_device", current.append)
     settings = RunSettings(out=tmp_path, device="cuda:1")
-    arguments = training_arguments(settings, epochs=1, batch_size=1, learning_rate=1)
+    arguments = training_arguments(settings, Schedule(epochs=1, batch_size=1, learning_rate=1))
     assert arguments.device == arguments.distributed_state.device == current[-1] == torch.device("cuda:1")
 
 

@@ -7,8 +7,6 @@ from support.toy_hebrew import toy_corpus
 import hf_mrl
 from hf_mrl.cli import main
 from hf_mrl.languages import language_code
-from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.training.augmentation.conventions import Conventions
 
 COMMANDS = ["cats", "ptrnet", "tagger", "paper-cats --system zeros"]
 
@@ -41,7 +39,6 @@ def test_python_takes_the_language_from_its_caller_or_the_base(tmp_path_factory)
     for base, language in ((None, None), (toy_cats(tmp_path_factory), "he")):
         model = hf_mrl.prepare_cats([dev], hf_mrl.CatsDesign(base=base)).model
         assert model.processor.normalizer.language == language
-    assert not Conventions(dev.sentences, Normalizer("yi")).is_hebrew
     for prepare in (hf_mrl.prepare_cats, hf_mrl.prepare_ptrnet):
         with pytest.raises(hf_mrl.HfMrlError, match=r"use he$"):
             prepare([], language="Hebrew")

@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from hf_mrl.cli import train_cats
+from hf_mrl.cli import train
 from hf_mrl.cli.options import positive_int
-from hf_mrl.cli.train import run_settings
 from hf_mrl.errors import HfMrlError
 from hf_mrl.inference.loading import load
 from hf_mrl.training.labelling import RawText, label_text
+from hf_mrl.training.treebank import stated_language
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--labelled-dir", type=Path, metavar="DIR", help="where the labels are kept (default: OUT-labelled)")
     add("--label-only", action="store_true", help="stop before training; `train cats --labelled` goes on")
-    train_cats.add_arguments(parser)
+    train.add_cats_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -44,22 +44,22 @@ def run(args: argparse.Namespace) -> None:
     folder = args.labelled_dir or Path(f"{args.out.resolve()}-labelled")
     _label(args, text, folder)
     if not args.label_only:
-        train_cats.run(args)
+        train.run(args)
 
 
 def _label(args: argparse.Namespace, text: RawText, folder: Path) -> None:
     """Add the teachers' labels to `args`, and their language if nothing else states one."""
     import torch
 
-    from hf_mrl.training.runs import check_output, choose_device
+    from hf_mrl.training.settings import RunSettings, check_output, choose_device
 
-    settings = run_settings(args)
+    language = stated_language(args.language, args.train)
     if not args.label_only:
-        check_output(settings, has_tokenizer=bool(args.encoder))
+        check_output(train.from_options(RunSettings, args), has_tokenizer=bool(args.encoder))
     device = choose_device(args.device)
     teachers = [load(name, device=str(device)) for name in args.teacher]
     if not args.base:
-        args.language = settings.stated_language(args.train) or teachers[0].info.language
+        args.language = language or teachers[0].info.language
     for teacher in teachers:
         teacher.threads = 1  # Autocast holds in this thread only, and torch spreads the work itself.
     with torch.autocast(device.type, dtype=torch.bfloat16, enabled=args.bf16):

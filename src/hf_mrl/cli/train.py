@@ -1,58 +1,151 @@
-"""`hf-mrl train`, and the options that every training command shares."""
+"""`hf-mrl train`. An option fills the field of its name in the design or in the run's settings."""
 
 import argparse
 import json
-from collections.abc import Callable
 from dataclasses import fields
 from importlib import import_module
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from hf_mrl.cli.options import add_encoding_option, positive_int
-from hf_mrl.training.settings import RunSettings
+from hf_mrl.errors import HfMrlError
+from hf_mrl.inference.analyzer import rare_collections
+from hf_mrl.models.papers.cats_processor import SYSTEMS
+from hf_mrl.training.treebank import Treebank, read_pairs, read_sentences, stated_language
 
-# name: (module of this package, summary)
-ARCHITECTURES = {
-    "cats": ("train_cats", "train a model that analyses raw text"),
-    "ptrnet": ("train_ptrnet", "train a model that chooses paths in lattices, and analyses raw text too"),
-    "paper-cats": ("train_paper_cats", "train one of the systems of the CATS paper's tables"),
-    "tagger": ("train_tagger", "train a baseline that gives a token its words' tags, without splitting it"),
-}
+_FILES: dict[str, Any] = {"type": Path, "nargs": "+", "default": [], "metavar": "FILE"}
+_ANALYSERS: dict[str, Any] = {"dest": "analysers", "nargs": "+", "default": [], "metavar": "SPEC"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     subparsers = parser.add_subparsers(dest="architecture", required=True)
-    for name, (module_name, summary) in ARCHITECTURES.items():
-        module = import_module(f"hf_mrl.cli.{module_name}")
-        subparser = subparsers.add_parser(name, help=summary, description=summary)
-        module.add_arguments(subparser)
-        subparser.set_defaults(run_architecture=module.run)
+    for name, add_options, summary in (
+        ("cats", add_cats_options, "train a model that analyses raw text"),
+        (
+            "ptrnet",
+            _add_ptrnet_options,
+            "train a model that chooses paths in lattices, and analyses raw text",
+        ),
+        ("paper-cats", _add_paper_options, "train one of the systems of the CATS paper's tables"),
+        ("tagger", _add_tagger_options, "train a baseline that gives an unsplit token its words' tags"),
+    ):
+        add_options(subparsers.add_parser(name, help=summary, description=summary))
 
 
 def run(args: argparse.Namespace) -> None:
-    args.run_architecture(args)
+    # These load torch, which `--help` does not need.
+    from hf_mrl.training.runs import train_model
+    from hf_mrl.training.settings import RunSettings, check_output
+
+    about = {"language": stated_language(args.language, args.train), "scheme": args.scheme}
+    settings, design = from_options(RunSettings, args), _design(args)
+    check_output(settings, has_tokenizer=bool(design.pretrained_encoder()))
+    design = design.checked()
+    with rare_collections():
+        train_model(design, [args.read_treebank(args, licence=args.licence, **about)], settings)
 
 
-def run_settings(args: argparse.Namespace) -> RunSettings:
-    given = {each.name: getattr(args, each.name, None) for each in fields(RunSettings)}
-    return RunSettings(**{name: value for name, value in given.items() if value is not None})
+def from_options(kind: Any, args: argparse.Namespace, **others: Any) -> Any:
+    """The dataclass `kind`, from the options that were given and have the names of its fields."""
+    given = {each.name: getattr(args, each.name, None) for each in fields(kind)} | others
+    return kind(**{name: value for name, value in given.items() if value is not None})
 
 
-def add_treebank_options(parser: argparse.ArgumentParser) -> None:
+def _design(args: argparse.Namespace) -> Any:
+    module, name = args.design
+    config = {key: getattr(args, key) for key in ("decoder", "freeze_encoder") if getattr(args, key, None)}
+    others: dict[str, Any] = {"config": config | dict(args.config)}
+    if "labelled" in args:
+        others["labelled"] = (read_sentences(path, args.labels) for path in args.labelled)
+    return from_options(getattr(import_module(f"hf_mrl.training.{module}"), name), args, **others)
+
+
+def _read_conllu(args: argparse.Namespace, **about: Any) -> Treebank:
+    labels = [args.label] if getattr(args, "label", None) else getattr(args, "labels", [])
+    return Treebank.read(*args.train, dev=args.dev, labels=labels, encoding=args.encoding, **about)
+
+
+def _read_with_lattices(args: argparse.Namespace, **about: Any) -> Treebank:
+    if args.pointer == "paper" and not args.lattices:
+        raise HfMrlError("the paper's pointer needs --lattices")
+    for option, files in (("--lattices", args.lattices), ("--tokens", args.tokens)):
+        if len(files) not in (0, len(args.train)):
+            raise HfMrlError(
+                f"{option} needs one file for each of the {len(args.train)} of --train, in order"
+            )
+    if not args.dev and (args.dev_lattices or args.dev_tokens):
+        raise HfMrlError("--dev-lattices and --dev-tokens need the gold that goes with them, as --dev")
+    if args.dev and bool(args.lattices) != bool(args.dev_lattices):
+        raise HfMrlError("with --dev, give both --lattices and --dev-lattices, or neither")
+    files = zip_longest(args.train, args.lattices, args.tokens)
+    train = [pair for each in files for pair in read_pairs(*each, args.encoding)]
+    dev = read_pairs(args.dev, args.dev_lattices, args.dev_tokens, args.encoding) if args.dev else []
+    return Treebank.of_pairs(train, dev, files=args.train, **about)
+
+
+def add_cats_options(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(design=("cats", "CatsDesign"), read_treebank=_read_conllu)
+    _add_shared_options(parser, "CatsConfig")
+    add = _add_product_options(parser, "CATS")
+    add("--labels", nargs="+", default=[], metavar="KEY", help="MISC keys to learn too, such as NER")
+    add("--labelled", **_FILES, help="model-labelled CoNLL-U")
+    add("--decoder", choices=("edit", "attention"), help="default: edit; attention is the paper's")
+    add("--encoder", metavar="MODEL", help="a pretrained transformer as the context: a Hub id or a folder")
+    add("--freeze-encoder", action="store_true", help="do not fine-tune it")
+    add("--cache", type=Path, metavar="FILE", help="keep a frozen encoder's vectors here, to make them once")
+    add("--analyser", type=_absolute_spec, **_ANALYSERS, help="hspell, or CoNLL-UL lexicons, as features")
+    help_text = "how many letter strings get a vector, besides those of --from (default: 75000)"
+    add("--most-strings", type=count, metavar="N", help=help_text)
+
+
+def _add_ptrnet_options(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(design=("ptrnet", "PtrNetDesign"), read_treebank=_read_with_lattices)
+    _add_shared_options(parser, "PtrNetConfig", gold="gold: CoNLL-U, or one-path lattices")
+    add = _add_product_options(parser, "PtrNetMD")
+    add("--lattices", **_FILES, help="the lattices of each --train file")
+    add("--tokens", **_FILES, help="for SPMRL, the tokens of each")
+    add("--dev-lattices", type=Path, metavar="FILE", help="the lattices of --dev")
+    add("--dev-tokens", type=Path, metavar="FILE", help="for SPMRL, the tokens of --dev")
+    add("--pointer", choices=("open", "paper"), help="default: open, which is ours")
+    add("--vectors", type=Path, metavar="FILE", help="frozen word vectors, as fastText's .vec or .bin file")
+    add("--analyser", **_ANALYSERS, help="learn to use hspell or a lexicon on raw text")
+
+
+def _add_paper_options(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(design=("paper_cats", "PaperCatsDesign"), read_treebank=_read_conllu)
+    _add_shared_options(parser, "PaperCatsConfig")
+    add = parser.add_argument_group("the model").add_argument
+    add("--system", choices=SYSTEMS, required=True)
+    add("--label", metavar="KEY", help="for j-cats, js-cats and classifier: a MISC key to learn, not UPOS")
+    add("--vectors", type=Path, metavar="FILE", help="for fasttext and rnn: fastText's .vec or .bin file")
+    add("--encoder", metavar="MODEL", help="a Hub id or a folder (default: multilingual BERT)")
+    add("--cache", type=Path, metavar="FILE", help="keep a frozen encoder's vectors here, for other runs too")
+
+
+def _add_tagger_options(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(design=("tagger", "TokenTaggerDesign"), read_treebank=_read_conllu)
+    _add_shared_options(parser, "TokenTaggerConfig")
+    add = parser.add_argument_group("the model").add_argument
+    add("--decoder", choices=("multitag", "seqtag"), default="multitag", help="default: multitag")
+    add("--vectors", type=Path, metavar="FILE", help="fastText's .vec or .bin file")
+
+
+def _add_product_options(parser: argparse.ArgumentParser, name: str) -> Any:
+    """Those that CATS and PtrNetMD share. It gives the function that adds more to their group."""
+    add = parser.add_argument_group("the model and its data").add_argument
+    add("--from", dest="base", metavar="MODEL", help=f"fine-tune this {name} model: a name, folder or Hub id")
+    add("--no-augment", dest="augment", action="store_false", help="add no changed copies of the sentences")
+    return add
+
+
+def _add_shared_options(parser: argparse.ArgumentParser, config_class: str, gold: str = "CoNLL-U") -> None:
     add = parser.add_argument
-    add("--train", type=Path, nargs="+", required=True, metavar="FILE", help="CoNLL-U files")
+    add("--train", type=Path, nargs="+", required=True, metavar="FILE", help=gold)
     add("--dev", type=Path, metavar="FILE", help="chooses the best checkpoint (default: a tenth of --train)")
-    add_run_options(parser)
-    add_encoding_option(parser)
-
-
-def add_config_option(add: Callable[..., object], config_class: str) -> None:
     help_text = f"any field of {config_class}"
     add("--config", type=config_setting, nargs="+", default=[], metavar="KEY=VALUE", help=help_text)
-
-
-def add_run_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+    add_encoding_option(parser)
     add("--out", type=Path, required=True, metavar="DIR", help="the folder of the new model")
     add = parser.add_argument_group("the run").add_argument
     add("--epochs", type=positive_float, help="passes over the data (default: by its size)")
@@ -68,17 +161,24 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--workers", type=int, help="processes that prepare batches (default: none)")
     add("--resume", action="store_true", help="go on from the last checkpoint in --out, or else in --push")
     add("--overwrite", action="store_true", help="replace the model or the unfinished run in --out")
-    add(
-        "--push",
-        metavar="ORG/NAME",
-        help="upload each checkpoint and the finished model to this Hub repository",
-    )
+    add("--push", metavar="ORG/NAME", help="upload each checkpoint and the model to this Hub repository")
     add("--public", action="store_true", help="make a new repository public; a model holds words of its data")
     add = parser.add_argument_group("what the model says of itself").add_argument
     add("--language", help="an ISO 639 code such as he (default: that of UD's file name, or of --from)")
     add("--name", help="default: that of --out")
     add("--scheme", help="the annotation that it follows (default: the treebank's file name)")
     add("--licence", help="that of the weights, usually the treebank's; --from adds its own")
+
+
+def _absolute_spec(text: str) -> str:
+    """A saved teacher must find its lexicons from any folder."""
+    return text if text == "hspell" else str(Path(text).resolve())
+
+
+def count(text: str) -> int:
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 0 up, not {text}")
+    return int(text)
 
 
 def positive_float(text: str) -> float:

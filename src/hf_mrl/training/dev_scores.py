@@ -1,13 +1,15 @@
 """What a Trainer makes of its model's analysis of dev: scores, and a calibration of its confidences."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from hf_mrl.documents import Sentence, Token
 from hf_mrl.models.predictions import Calibration
-from hf_mrl.scoring import Score, conll18_scores, labelled_entity_score
-from hf_mrl.scoring.entities import is_label
+from hf_mrl.scoring import Score, conll18_scores
+from hf_mrl.scoring.entities import entity_score, is_label
+from hf_mrl.training.treebank import annotates
 
 _METRIC_OF_FIELD = {"form": "Words", "upos": "UPOS", "feats": "UFeats", "lemma": "Lemmas"}
 
@@ -15,16 +17,23 @@ _METRIC_OF_FIELD = {"form": "Words", "upos": "UPOS", "feats": "UFeats", "lemma":
 def dev_scores(
     gold: Sequence[Sentence], predicted: Sequence[Sentence], fields: Sequence[str], filled: Sequence[str]
 ) -> dict[str, float]:
-    """The F1 of each of `fields` as a percentage, which is 0 unless the model has `filled` it."""
-    standard = conll18_scores(gold, predicted)
-    scores = {field: standard[name] for field, name in _METRIC_OF_FIELD.items() if field in fields}
-    for column in fields:
-        if column not in _METRIC_OF_FIELD and column != "xpos":
-            scores[column] = _label_score(gold, predicted, column)
-    return {
-        _METRIC_OF_FIELD.get(field, field): round(100 * score.f1, 3) if field in filled else 0.0
-        for field, score in scores.items()
-    }
+    """The F1 of each of `fields` as a percentage, which is 0 unless the model has `filled` it.
+
+    A field is scored on the sentences that annotate it, and is left out if there are none.
+    """
+
+    def sides(places: tuple[int, ...]) -> tuple[list[Sentence], list[Sentence]]:
+        return [gold[place] for place in places], [predicted[place] for place in places]
+
+    standard = cache(lambda places: conll18_scores(*sides(places)))
+    scores = {}
+    for field in dict.fromkeys([*_METRIC_OF_FIELD, *fields]):
+        places = tuple(place for place, sentence in enumerate(gold) if annotates(sentence, field))
+        if places and field in fields and field != "xpos":
+            name = _METRIC_OF_FIELD.get(field)
+            score = standard(places)[name] if name else _label_score(*sides(places), field)
+            scores[name or field] = round(100 * score.f1, 3) if field in filled else 0.0
+    return scores
 
 
 def _label_score(gold: Sequence[Sentence], predicted: Sequence[Sentence], column: str) -> Score:
@@ -35,15 +44,17 @@ def _label_score(gold: Sequence[Sentence], predicted: Sequence[Sentence], column
         return [pair for pair in pairs if pair[1] not in ("", "O")]
 
     if all(is_label(label) for each in gold for token in each.tokens for _, label in labelled(token)):
-        # A slip in the training data can teach a label that names no mention, and must not stop the run.
-        for labels in (word.labels for each in predicted for word in each.words):
-            if labels and not is_label(labels.get(column, "O")):
-                del labels[column]
-        return labelled_entity_score(gold, predicted, label=column)
+        return entity_score(*([_entity_labels(each, column) for each in side] for side in (gold, predicted)))
     score = Score.zeros(1)
     for theirs, ours in _token_pairs(gold, predicted):
         score.add(0, labelled(theirs), labelled(ours))
     return score
+
+
+def _entity_labels(sentence: Sentence, column: str) -> list[tuple[str, str]]:
+    """A slip in the training data can teach a label that names no mention, and must not stop the run."""
+    pairs = ((word.form, (word.labels or {}).get(column, "")) for word in sentence.words)
+    return [(form, label if is_label(label) else "O") for form, label in pairs]
 
 
 def as_metrics(scores: dict[str, float], prefix: str) -> dict[str, float]:
@@ -66,5 +77,8 @@ def calibrate(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Calibr
 
 
 def is_right(gold: Token, predicted: Token) -> bool:
-    """What a token's score is the probability of."""
-    return [(w.form, w.upos) for w in gold.words] == [(w.form, w.upos) for w in predicted.words]
+    """What a token's score is the probability of. A tag that the gold lacks cannot be wrong."""
+    return len(gold.words) == len(predicted.words) and all(
+        theirs.form == ours.form and theirs.upos in (None, ours.upos)
+        for theirs, ours in zip(gold.words, predicted.words, strict=True)
+    )

@@ -1,13 +1,14 @@
 """Saving, pushing and resuming, where the Trainer's own ways do not suit our checkpoints."""
 
 import logging
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from huggingface_hub import HfApi
-from transformers import Trainer
+from transformers import Trainer, TrainerCallback
 from transformers.trainer_utils import HubStrategy
 
 from hf_mrl import checkpoints
@@ -33,6 +34,7 @@ class HubTrainer(Trainer):
 
     processing_class: Any
     model: Any
+    train_dataset: Any
     hub_model_id: Any
     saves_half_precision = False
 
@@ -41,6 +43,7 @@ class HubTrainer(Trainer):
         self._uploader = ThreadPoolExecutor(1)
         super().__init__(*args, **kwargs)
         self.model.processor = self.processing_class
+        self.add_callback(_AtTheEnd(self.finish))
 
     @property
     def out(self) -> Path:
@@ -48,12 +51,21 @@ class HubTrainer(Trainer):
 
     def train(self, resume_from_checkpoint: Any = None, *args: Any, **kwargs: Any) -> Any:
         """`resume_from_checkpoint` may be the id of a repository pushed with `hub_strategy="checkpoint"`."""
+        resuming.check_checkpoint_folders(self.out)
         self.processing_class.check_replaceable(self.out)
         checkpoint = self._checkpoint_to_resume(resume_from_checkpoint) if resume_from_checkpoint else None
+        if checkpoint:
+            self._check_shape(checkpoint)
+            self._adopt_dev_results(checkpoint)
         result = super().train(checkpoint, *args, **kwargs)
         if self.args.push_to_hub:
             self.push_to_hub()
         return result
+
+    def finish(self) -> None:
+        """Runs after the best checkpoint is loaded, and before the finished model is pushed."""
+        if self.args.load_best_model_at_end and self.state.best_model_checkpoint:
+            self._adopt_dev_results(self.state.best_model_checkpoint)
 
     def last_checkpoint(self) -> Path | None:
         """That of `output_dir`, or else that of the repository to which this run pushes."""
@@ -77,7 +89,7 @@ class HubTrainer(Trainer):
 
     def create_model_card(self, *_: Any, **__: Any) -> None:
         """Every save writes the card, so this saves."""
-        self.save_model(_internal_call=True)
+        self.write_model()
 
     def push_to_hub(
         self,
@@ -91,7 +103,7 @@ class HubTrainer(Trainer):
         """Save the model in `output_dir`, then upload it."""
         self.args.hub_token = token or self.args.hub_token
         self.args.hub_private_repo = self.args.hub_private_repo if private is None else private
-        self.save_model(_internal_call=True)
+        self.write_model()
         if not self.is_world_process_zero():
             return None
         if self.hub_model_id is None or private:
@@ -100,13 +112,18 @@ class HubTrainer(Trainer):
         push = self._start_push(self.out, {}, commit_message, revision)
         return push.result() if blocking else push
 
-    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
-        """Without the Trainer's pickle of its arguments, which holds the Hub token."""
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        self.write_model(output_dir)
+        if self.args.push_to_hub and not _internal_call:
+            self.push_to_hub(commit_message="Model save")
+
+    def write_model(self, output_dir: str | None = None) -> None:
+        """Save, with no push and no pickle of the arguments, which would hold the Hub token."""
         if not self.args.should_save:
             return
         folder = Path(output_dir or self.out)
         model = self.accelerator.unwrap_model(self.model, keep_torch_compile=False)
-        weights = state_dict or model.state_dict()
+        weights = model.state_dict()
         if self.saves_half_precision and folder == self.out:
             weights = {
                 name: each.half() if each.is_floating_point() else each for name, each in weights.items()
@@ -115,6 +132,7 @@ class HubTrainer(Trainer):
         write_training_card(folder, self.hub_model_id or "path/to/this/folder")
 
     def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
+        """The Trainer's own uploads all of `output_dir`, and no public hook can stop it."""
         strategy, folder = self.args.hub_strategy, Path(checkpoint_folder)
         if not self.is_world_process_zero() or strategy == HubStrategy.END:
             return
@@ -190,20 +208,12 @@ class HubTrainer(Trainer):
     def _last_pushed(self, repository: str) -> Path | None:
         return resuming.last_pushed(repository, token=self.args.hub_token, revision=self.args.hub_revision)
 
-    def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
-        # The Trainer would only warn of missing weights.
-        saved = type(self.model).from_pretrained(resume_from_checkpoint)
+    def _check_shape(self, checkpoint: str) -> None:
+        """The Trainer would only warn of missing weights."""
         try:
-            (model or self.model).load_state_dict(saved.state_dict())
+            self.model.load_state_dict(type(self.model).from_pretrained(checkpoint).state_dict())
         except RuntimeError:
-            raise HfMrlError(
-                f"{resume_from_checkpoint} has another shape; resume with the same options"
-            ) from None
-        self._adopt_dev_results(resume_from_checkpoint)
-
-    def _load_best_model(self) -> None:
-        super()._load_best_model()
-        self._adopt_dev_results(str(self.state.best_model_checkpoint))
+            raise HfMrlError(f"{checkpoint} has another shape; resume with the same options") from None
 
     def _adopt_dev_results(self, checkpoint: str) -> None:
         """The calibration, dev scores and steps belong to the weights that they were saved with."""
@@ -213,6 +223,14 @@ class HubTrainer(Trainer):
         self.processing_class.about |= {
             key: settings["about"][key] for key in {"dev", "training"} & settings["about"].keys()
         }
+
+
+class _AtTheEnd(TrainerCallback):
+    def __init__(self, action: Callable[[], None]) -> None:
+        self.action = action
+
+    def on_train_end(self, *_: Any, **__: Any) -> None:
+        self.action()
 
 
 def _warn_of_failure(push: Future[Any]) -> None:

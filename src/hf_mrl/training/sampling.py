@@ -11,7 +11,7 @@ from torch.utils.data import Dataset, Sampler
 _BATCHES_A_GROUP = 16
 
 
-class Source(NamedTuple):
+class Portion(NamedTuple):
     """A run of `size` examples, of which an epoch takes `draws`, repeating them only when it must."""
 
     size: int
@@ -22,7 +22,7 @@ class LengthGroupedBatches(Sampler[list[int]]):
     """Batches of similar lengths and equal numbers of tokens, with `batch_size` examples on average."""
 
     def __init__(
-        self, lengths: Sequence[int], sources: Sequence[Source], *, batch_size: int, seed: int
+        self, lengths: Sequence[int], sources: Sequence[Portion], *, batch_size: int, seed: int
     ) -> None:
         self.lengths, self.sources = np.array(lengths), sources
         self.batch_size, self.seed, self.epoch = batch_size, seed, 0

@@ -15,12 +15,12 @@ from transformers import TrainerCallback, TrainerControl, TrainerState, Training
 
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
-from hf_mrl.models.predictions import Calibration
+from hf_mrl.models.predictions import Calibration, Placer
 from hf_mrl.training.dev_scores import as_metrics, calibrate, dev_scores
 from hf_mrl.training.finetuning.base_model import base_of, duplicate
-from hf_mrl.training.folders import check_checkpoint_folders
 from hf_mrl.training.hub_trainer import HubTrainer
-from hf_mrl.training.sampling import Batches, LengthGroupedBatches, Source
+from hf_mrl.training.sampling import Batches, LengthGroupedBatches, Portion
+from hf_mrl.training.treebank import as_sentences
 
 
 def say(message: str) -> None:
@@ -31,7 +31,7 @@ def say(message: str) -> None:
 class MrlTrainer(HubTrainer):
     """Trains on length-grouped batches, and scores dev as the CoNLL 2018 task does, from its tokens.
 
-    `train_dataset` is a sequence of examples whose `len` is their number of tokens, and `data_collator`
+    `train_dataset` is a sequence of examples whose `len` is their number of tokens, and the collator
     makes a list of them into (nested) numpy arrays. `eval_score`, the mean of the F1 scores, chooses the best
     checkpoint. Each evaluation also calibrates the processor's confidences.
 
@@ -47,7 +47,7 @@ class MrlTrainer(HubTrainer):
     def __init__(
         self,
         *args: Any,
-        sources: Sequence[Source] | None = None,
+        sources: Sequence[Portion] | None = None,
         encoder_learning_rate: float = 4e-5,
         minutes: float | None = None,
         **kwargs: Any,
@@ -58,7 +58,6 @@ class MrlTrainer(HubTrainer):
         self.scored_fields = self.processing_class.fields
         self._base: Any = None
         self._beaten: dict[str, Any] | None = None
-        self.add_callback(_AtTheEnd(self._prefer_better_base))
         if self.args.n_gpu > 1:  # DataParallel would cut our flat batches in the middle of their tokens.
             self.args._n_gpu = 1
             say(f"training on {self.args.device} alone; torchrun can use all of the GPUs")
@@ -68,19 +67,27 @@ class MrlTrainer(HubTrainer):
             raise HfMrlError("a time limit needs a single process: several would not stop at the same step")
         if minutes is not None:
             self.add_callback(_TimeLimit(minutes))
+        if self.train_dataset is not None and not kwargs.get("data_collator"):
+            self.data_collator = self.make_collator()
+
+    def make_collator(self) -> Callable[[list[Any]], Any]:
+        """What makes examples of `train_dataset` into a batch. The model is on its device by now."""
+        raise NotImplementedError
 
     def analyze_dev(self, dataset: Any) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
         """The gold sentences of `dataset`, and the model's analysis of their tokens, with scores."""
-        raise NotImplementedError
+        gold = as_sentences(dataset)
+        texts = [[token.text for token in sentence.tokens] for sentence in gold]
+        return gold, Placer(self.model.predictor().predict(texts)).like(gold)
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
-        check_checkpoint_folders(self.out)
         if self._beaten:  # The examples are encoded for the model that the base replaced.
             self._become(self._beaten)
         self._base, self._beaten = self._base or (base_of(self.model) if self.eval_dataset else None), None
         return super().train(*args, **kwargs)
 
-    def _prefer_better_base(self) -> None:
+    def finish(self) -> None:
+        super().finish()
         if self._base is None:
             return
         metric = str(self.args.metric_for_best_model).removeprefix("eval_")
@@ -103,7 +110,7 @@ class MrlTrainer(HubTrainer):
         examples: Any = self.train_dataset
         sampler = LengthGroupedBatches(
             [len(example) for example in examples],
-            self.sources or [Source(len(examples), len(examples))],
+            self.sources or [Portion(len(examples), len(examples))],
             batch_size=self.args.train_batch_size,
             seed=self.args.seed,
         )
@@ -201,16 +208,6 @@ def to_tensors(batch: Any) -> Any:
     if isinstance(batch, dict):
         return {name: to_tensors(value) for name, value in batch.items()}
     return torch.from_numpy(np.ascontiguousarray(batch)) if isinstance(batch, np.ndarray) else batch
-
-
-class _AtTheEnd(TrainerCallback):
-    """After the best checkpoint is loaded, and before the finished model is pushed."""
-
-    def __init__(self, action: Callable[[], None]) -> None:
-        self.action = action
-
-    def on_train_end(self, *_: Any, **__: Any) -> None:
-        self.action()
 
 
 class _TimeLimit(TrainerCallback):

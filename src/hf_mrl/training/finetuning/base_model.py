@@ -35,15 +35,16 @@ def load_base(kind: Any, base: Any, options: Mapping[str, Any]) -> Any:
     return model
 
 
-def choose_splitter(base: Splitter, sentences: Sequence[Sentence], language: str | None) -> Splitter:
-    """The base's splitter has seen more text, so it stays unless a new one does better on held-out text."""
-    normalizer = Normalizer(language)
-    if normalizer.language == base.normalizer.language:
+def choose_splitter(
+    base: Splitter | None, sentences: Sequence[Sentence], normalizer: Normalizer, **options: bool
+) -> Splitter:
+    """A base's splitter has seen more text, so it stays unless a new one does better on held-out text."""
+    if base and normalizer.language == base.normalizer.language:
         cut = len(sentences) * 3 // 4
-        trial = Splitter.fit(sentences[:cut], normalizer) if cut else base
+        trial = Splitter.fit(sentences[:cut], normalizer, **options) if cut else base
         if _splitting_errors(base, sentences[cut:]) <= _splitting_errors(trial, sentences[cut:]):
             return base
-    return Splitter.fit(sentences, normalizer)
+    return Splitter.fit(sentences, normalizer, **options)
 
 
 def _splitting_errors(splitter: Splitter, sentences: Sequence[Sentence]) -> int:

@@ -12,7 +12,7 @@ from hf_mrl.models.ptrnet.treebank_analyser import AnalysedToken
 from hf_mrl.training.finetuning.base_model import character_rows, rebuild, transplant
 
 
-class Conventions:
+class Inventory:
     """The pieces of a treebank's analyses, against which a base model's are checked."""
 
     def __init__(self, tokens: Iterable[AnalysedToken]) -> None:
@@ -38,16 +38,16 @@ class Conventions:
 
 def inherited_tokens(base: PtrNetProcessor, tokens: Sequence[AnalysedToken]) -> Iterator[AnalysedToken]:
     """Those of the base's treebank that the new one, of `tokens`, could have had too."""
-    conventions, old = Conventions(tokens), list(base.analyser.tokens())
-    if conventions.has_lemmas and not lemmas_agree(
-        _lemmas(word for _, path in old for word in path), _lemmas(conventions.words)
+    inventory, old = Inventory(tokens), list(base.analyser.tokens())
+    if inventory.has_lemmas and not lemmas_agree(
+        _lemmas(word for _, path in old for word in path), _lemmas(inventory.words)
     ):
         return
     for token, path in old:
-        words = tuple(filter(None, map(conventions.restate, path)))
+        words = tuple(filter(None, map(inventory.restate, path)))
         if (
             len(words) == len(path)
-            and set("".join(w.form for w in path)).difference(token) <= conventions.added
+            and set("".join(w.form for w in path)).difference(token) <= inventory.added
         ):
             yield token, words
 
@@ -66,9 +66,9 @@ def adapt_ptrnet(
 
 
 def _merge(old: PtrNetProcessor, new: PtrNetProcessor) -> PtrNetProcessor:
-    conventions = Conventions(new.analyser.tokens())
+    inventory = Inventory(new.analyser.tokens())
     maps = {
-        source: _merge_maps(each, new.label_maps.get(source, LabelMap()), conventions)
+        source: _merge_maps(each, new.label_maps.get(source, LabelMap()), inventory)
         for source, each in old.label_maps.items()
     }
     return PtrNetProcessor(
@@ -83,17 +83,17 @@ def _merge(old: PtrNetProcessor, new: PtrNetProcessor) -> PtrNetProcessor:
     )
 
 
-def _merge_maps(old: LabelMap, new: LabelMap, conventions: Conventions) -> LabelMap:
+def _merge_maps(old: LabelMap, new: LabelMap, inventory: Inventory) -> LabelMap:
     """The new map, and where it is silent, the old one's answers that fit the new treebank."""
     table = {}
     for key, targets in old.table.items():
-        restated = [(conventions.restate(word), share) for word, share in targets]
-        if kept := [(w, share) for w, share in restated if w and _is_spelt_with(w, conventions.letters)]:
+        restated = [(inventory.restate(word), share) for word, share in targets]
+        if kept := [(w, share) for w, share in restated if w and _is_spelt_with(w, inventory.letters)]:
             table[key] = kept
-    tags = {tag: target for tag, target in old.tags.items() if target in conventions.tags}
+    tags = {tag: target for tag, target in old.tags.items() if target in inventory.tags}
     features = {
         tag: {
-            cue: {feature: share for feature, share in shares.items() if feature in conventions.features}
+            cue: {feature: share for feature, share in shares.items() if feature in inventory.features}
             for cue, shares in cues.items()
         }
         for tag, cues in old.features.items()

@@ -1,0 +1,186 @@
+"""What training a CATS model needs: its options, examples, schedule and Trainer."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
+
+from hf_mrl.documents import Sentence
+from hf_mrl.errors import HfMrlError
+from hf_mrl.heads.gold import Annotated, Target, annotate
+from hf_mrl.models.cats.examples import (
+    MOST_STRINGS,
+    CatsCollator,
+    encode_examples,
+    fit_processor,
+    unrepresentable_share,
+)
+from hf_mrl.models.cats.forms import Marks, Spellings
+from hf_mrl.models.cats.hints import Hints
+from hf_mrl.models.cats.modeling import CatsForSegmentation
+from hf_mrl.runtime.encoder_vectors import EncoderVectors, VectorCache
+from hf_mrl.runtime.torch_backend import TorchBackend
+from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.splitter import Splitter
+from hf_mrl.training.augmentation import Augmenter
+from hf_mrl.training.design import Design, Prepared, Schedule, scaled_schedule, sentences_of
+from hf_mrl.training.finetuning.cats import adapt_cats
+from hf_mrl.training.sampling import Portion
+from hf_mrl.training.trainer import MrlTrainer, say
+from hf_mrl.training.treebank import Treebank, as_sentences
+
+# Changed copies are made of each sentence, and each epoch adds this share of the treebank in them.
+_AUGMENTED_COPIES = 4
+_AUGMENTED_SHARE = 0.3
+# With model-labelled text, the treebank is repeated until it is this share of that text.
+_GOLD_SHARE = 0.15
+_SENTENCES_A_FRAGMENT = 3
+_LONGEST_FRAGMENT = 3
+
+
+class CatsTrainer(MrlTrainer):
+    """Trains a `CatsForSegmentation`, on the examples of `prepare_cats` or on sentences, documents or rows.
+
+    Args:
+        cache: a file for a frozen encoder's vectors, so that it reads each training sentence once.
+    """
+
+    def __init__(self, *args: Any, cache: Path | None = None, **kwargs: Any) -> None:
+        self.cache = cache
+        super().__init__(*args, **kwargs)
+
+    def make_collator(self) -> CatsCollator:
+        processor, examples, vectors = self.processing_class, self.train_dataset, None
+        if not (isinstance(examples[0], list) and isinstance(examples[0][0], Target)):
+            gold = annotate(as_sentences(examples), processor.normalizer)
+            self.train_dataset = examples = encode_examples(gold, processor)
+        if self.cache:
+            if processor.subwords is None or not self.model.config.freeze_encoder:
+                raise HfMrlError(
+                    "only a frozen encoder's vectors can be cached: see --encoder and --freeze-encoder"
+                )
+            cache = VectorCache(self.model.pretrained.digest(), self.cache)
+            vectors = EncoderVectors(processor.subwords, TorchBackend(self.model), cache)
+        collator = CatsCollator(processor, examples, decoder=self.model.config.decoder, vectors=vectors)
+        collator.fill_cache(examples)
+        return collator
+
+
+@dataclass(kw_only=True)
+class CatsDesign(Design):
+    """The options of a CATS model. An `encoder` or `analysers` make it a teacher.
+
+    Args:
+        base: a model to fine-tune, or its name, folder or Hub id.
+        config: arguments of `CatsConfig`.
+        encoder: the Hub id or folder of a pretrained transformer to read.
+        analysers: "hspell", or the paths of CoNLL-UL lexicons, whose analyses become features.
+        cache: the `cache` that the `train` command gives its `CatsTrainer`.
+        most_strings: how many letter strings get a vector, besides those of `base`.
+        augment: whether to add changed copies of the sentences.
+        labelled: the sentences or documents of each file that a model has labelled.
+    """
+
+    model_class = CatsForSegmentation
+    trainer_class = CatsTrainer
+
+    encoder: str | None = None
+    analysers: Sequence[str] = ()
+    cache: Path | None = None
+    most_strings: int = MOST_STRINGS
+    augment: bool = True
+    labelled: Iterable[Iterable[Any]] = ()
+
+    def checked(self) -> Self:
+        if self.base and (self.encoder or self.analysers):
+            raise HfMrlError("fine-tuning keeps the model's shape, so it takes no --encoder or --analyser")
+        return super().checked()
+
+    def pretrained_encoder(self) -> str | None:
+        return self.encoder
+
+    def fit(self, treebanks: Sequence[Treebank], splitter: Splitter, seed: int) -> Prepared:
+        normalizer, train = splitter.normalizer, sentences_of(treebanks)
+        parts = [annotate(each.sentences, normalizer) for each in treebanks]
+        gold = list(chain.from_iterable(parts))
+        augmented = annotate(_augment(train, normalizer, seed), normalizer) if self.augment else []
+        silver = annotate(chain.from_iterable(map(as_sentences, self.labelled)), normalizer)
+        processor = fit_processor(gold, splitter, extra=augmented + silver, most_strings=self.most_strings)
+        processor.marks = Marks.fit(train, normalizer)
+        processor.spellings = Spellings.fit(gold, silver)
+        silver += _fragments(silver, seed) if self.augment else []
+        if self.analysers:
+            processor.hints = Hints(self.analysers)
+        if self.base:
+            model = adapt_cats(self.base, processor, **self.config)
+        else:
+            context: dict[str, Any] = {"context": "encoder"} if self.encoder else {}
+            model = self.new_model(processor, **context)
+
+        repeats = max(1, _GOLD_SHARE * sum(map(len, silver)) / sum(map(len, gold)))
+        sources = [
+            Portion(len(part), max(round(len(part) * repeats * treebank.weight), 1))
+            for part, treebank in zip(parts, treebanks, strict=True)
+        ]
+        copies = round(_AUGMENTED_SHARE * sum(each.draws for each in sources))
+        sources += [Portion(len(augmented), copies), Portion(len(silver), len(silver))]
+        return Prepared(model, encode_examples(gold + augmented + silver, model.processor), sources)
+
+    def schedule(self, treebanks: Sequence[Treebank], prepared: Prepared) -> Schedule:
+        lengths = list(map(len, prepared.examples))
+        gold, augmented = sum(each.size for each in prepared.sources[:-2]), prepared.sources[-2].size
+        del lengths[gold : gold + augmented]
+        epochs = 12 if prepared.model.processor.subwords else 25
+        return scaled_schedule(lengths, epochs=epochs, most_epochs=80, batch_tokens=500)
+
+    def report(self, treebank: Treebank, prepared: Prepared) -> None:
+        processor = prepared.model.processor
+        for name, sentences in (("train", treebank.sentences), ("dev", treebank.dev)):
+            gold = annotate(sentences, processor.normalizer)
+            missed = ", ".join(f"{key} {n:.2%}" for key, n in unrepresentable_share(gold, processor).items())
+            say(f"{name}: {sum(map(len, gold)):,} tokens; gold that the labels cannot represent: {missed}")
+
+    def trainer_options(self, treebanks: Sequence[Treebank]) -> dict[str, Any]:
+        return super().trainer_options(treebanks) | {"cache": self.cache}
+
+
+def prepare_cats(
+    dataset: Treebank | Iterable[Any],
+    design: CatsDesign | None = None,
+    *,
+    labelled: Iterable[Sentence] = (),
+    language: str | None = None,
+    augment: bool = True,
+    seed: int = 1,
+) -> Prepared:
+    """A CATS model whose vocabularies suit `dataset`, and its examples.
+
+    Args:
+        dataset: a `Treebank`, a list of them, or the sentences, documents or rows of one.
+        design: the model's options.
+        labelled: sentences that another model has labelled.
+        language: an ISO 639 code. By default it is that of the treebanks, or else that of the base.
+        augment: False leaves out the changed copies of the sentences.
+        seed: that of the new weights and of the copies.
+    """
+    design = design or CatsDesign()
+    design = replace(design, labelled=[*design.labelled, labelled], augment=augment and design.augment)
+    items = [dataset] if isinstance(dataset, Treebank) else list(dataset)
+    treebanks = [each for each in items if isinstance(each, Treebank)]
+    if rest := [each for each in items if not isinstance(each, Treebank)]:
+        treebanks.append(Treebank(rest))
+    return design.checked().prepare(treebanks, language, seed)
+
+
+def _augment(sentences: Sequence[Sentence], normalizer: Normalizer, seed: int) -> Iterator[Sentence]:
+    augment, generator = Augmenter(sentences, normalizer), random.Random(seed)
+    return filter(None, (augment(each, generator) for _ in range(_AUGMENTED_COPIES) for each in sentences))
+
+
+def _fragments(sentences: Sequence[Annotated], seed: int) -> list[Annotated]:
+    """A few tokens with the labels that they had in context, so that a query is read as a text would be."""
+    draw = random.Random(seed).randrange
+    starts = [(each, draw(len(each))) for each in sentences[::_SENTENCES_A_FRAGMENT]]
+    return [each[start : start + 1 + draw(_LONGEST_FRAGMENT)] for each, start in starts]
