@@ -15,7 +15,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import hf_mrl
-from hf_mrl.formats.conllu_reader import document_parts
+from hf_mrl.formats.conllu import document_parts
 from hf_mrl.formats.conllu_writer import format_conllu
 from hf_mrl.inference.analyzer import rare_collections
 

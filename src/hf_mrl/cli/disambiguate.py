@@ -12,9 +12,8 @@ from hf_mrl.inference.inputs import refuse_output_among
 from hf_mrl.inference.lattices import Infusion, chosen_lattice, is_outside
 from hf_mrl.inference.loading import load
 from hf_mrl.lattices import format_lattice, read_lattices
-from hf_mrl.models.ptrnet.gold import Coverage, pair_with_gold, read_gold
+from hf_mrl.models.ptrnet.gold import Coverage, pair_with_gold, read_gold, token_path
 from hf_mrl.models.ptrnet.predictor import OUTSIDE_LATTICE
-from hf_mrl.models.ptrnet.sentences import token_path
 
 _OUTPUTS = ("conllu", "jsonl", "lattice")
 

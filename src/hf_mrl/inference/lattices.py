@@ -10,9 +10,9 @@ from hf_mrl.formats.spacing import spacing_after
 from hf_mrl.inference.drafts import Block, Draft, draft_again
 from hf_mrl.lattices import Lattice, LatticeToken, Path
 from hf_mrl.models.predictions import Predictions
+from hf_mrl.models.ptrnet.gold import token_path
 from hf_mrl.models.ptrnet.predictor import OUTSIDE_LATTICE, PtrNetPredictor
 from hf_mrl.models.ptrnet.schemes import check_scheme
-from hf_mrl.models.ptrnet.sentences import token_path
 
 # A lattice's token takes the memory of this many more tokens of text, and of another for every few paths.
 _TOKEN_WEIGHT = 7

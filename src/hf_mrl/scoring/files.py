@@ -7,7 +7,7 @@ from typing import Literal
 
 from hf_mrl.documents import Sentence, Token, Word
 from hf_mrl.errors import FileError, HfMrlError
-from hf_mrl.formats.conllu_reader import parse_conllu
+from hf_mrl.formats.conllu import parse_conllu
 from hf_mrl.formats.conllu_syntax import NumberedLine
 from hf_mrl.formats.textfile import PathLike, display_name, read_lines
 from hf_mrl.lattices import Lattice, Path

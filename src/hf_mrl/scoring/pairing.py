@@ -9,7 +9,7 @@ from rapidfuzz.distance import LCSseq
 
 from hf_mrl.documents import Document, Sentence, Token, Word
 from hf_mrl.errors import HfMrlError
-from hf_mrl.text.characters import nfc
+from hf_mrl.text.normalizer import nfc
 
 Annotated = Document | Iterable[Document | Sentence]
 Item = TypeVar("Item")

@@ -10,8 +10,7 @@ from typing import Any, Self
 from hf_mrl.documents import Sentence, Token
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.models.papers.cats_modeling import PaperCats
-from hf_mrl.models.papers.cats_predictor import Contexts
-from hf_mrl.models.papers.cats_processor import MBERT, SYSTEMS, UPOS, PaperCatsProcessor, System
+from hf_mrl.models.papers.cats_processor import MBERT, SYSTEMS, UPOS, Contexts, PaperCatsProcessor, System
 from hf_mrl.models.predictions import Placer
 from hf_mrl.nn.ragged import cut_windows
 from hf_mrl.text.splitter import Splitter

@@ -13,12 +13,10 @@ from hf_mrl.lattices.analysers import open_analyser
 from hf_mrl.models.predictions import Placer
 from hf_mrl.models.ptrnet import fitting
 from hf_mrl.models.ptrnet.candidates import LATTICE, NO_SOURCE, source_of
-from hf_mrl.models.ptrnet.examples import PtrNetCollator, encode_examples
-from hf_mrl.models.ptrnet.fitting import Reading
-from hf_mrl.models.ptrnet.gold import Coverage
+from hf_mrl.models.ptrnet.fitting import PtrNetCollator, Reading, encode_examples
+from hf_mrl.models.ptrnet.gold import Coverage, token_path
 from hf_mrl.models.ptrnet.modeling import PtrNetForLatticeDisambiguation
 from hf_mrl.models.ptrnet.processor import PtrNetProcessor
-from hf_mrl.models.ptrnet.sentences import token_path
 from hf_mrl.models.ptrnet.treebank_analyser import AnalysedToken, TreebankAnalyser
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter

@@ -18,7 +18,7 @@ from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.formats.model_comments import model_comments
 from hf_mrl.inference.lattices import is_outside
 from hf_mrl.lattices import Edge, Lattice, LatticeToken
-from hf_mrl.models.ptrnet.sentences import token_path
+from hf_mrl.models.ptrnet.gold import token_path
 
 GOLD = gold_sentences(20, seed=2)
 LATTICES = [lattice_of(sentence) for sentence in GOLD]

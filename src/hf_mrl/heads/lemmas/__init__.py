@@ -14,8 +14,7 @@ from hf_mrl.heads.tags import TagHead, Tags
 from hf_mrl.nn.characters import CharacterVocabulary
 from hf_mrl.nn.ragged import MISSING, Array, Arrays, flatten, lengths_of, owners_of, positions, ranges
 from hf_mrl.runtime.backend import Backend
-from hf_mrl.text.characters import nfc
-from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.normalizer import Normalizer, nfc
 from hf_mrl.text.token_kinds import is_private, stem_of
 
 _DROP = Edit(drops=ANY_LETTER)

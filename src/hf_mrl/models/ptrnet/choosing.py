@@ -13,8 +13,7 @@ from hf_mrl.models.ptrnet.processor import Entry, PtrNetProcessor
 from hf_mrl.nn.ragged import Array, lengths_of, map_windows, positions, starts_of
 from hf_mrl.runtime.backend import Backend, unnest
 from hf_mrl.text.alignment import word_spans
-from hf_mrl.text.characters import nfc
-from hf_mrl.text.normalizer import Normalizer
+from hf_mrl.text.normalizer import Normalizer, nfc
 from hf_mrl.text.token_kinds import stem_of
 
 # Scores are rounded, so that noise from the rest of a batch does not settle a tie.

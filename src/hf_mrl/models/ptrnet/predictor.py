@@ -19,9 +19,8 @@ from hf_mrl.models.predictions import (
     rank_alternatives,
 )
 from hf_mrl.models.ptrnet.candidates import LATTICE, NO_SOURCE, Query, source_of
-from hf_mrl.models.ptrnet.choosing import Choice, choose
+from hf_mrl.models.ptrnet.choosing import Choice, choose, spell
 from hf_mrl.models.ptrnet.processor import PtrNetProcessor, make_query, normalize_path
-from hf_mrl.models.ptrnet.spelling import spell
 from hf_mrl.nn.ragged import BoundedCache
 from hf_mrl.runtime.backend import Backend
 
