@@ -15,9 +15,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hf_mrl import HfMrlError, read_conllu, write_conllu
+from hf_mrl.formats.mentions import read_bmes
 from hf_mrl.lattices import read_lattices, read_lexicon, write_lattices
 from hf_mrl.scoring import entity_score
-from hf_mrl.scoring.entities import read_bmes
 from hf_mrl.scoring.files import read_scored_file
 from hf_mrl.scoring.report import describe_errors, score_file
 

@@ -16,6 +16,8 @@ SECRETS = [
     "https://intranet.example.org/p?id=7",
 ]
 LEAK = re.compile(r"\d{5}|\d-\d{4}|\w@\w+\.|://\w|www\.\w|intranet|dana")
+# The splitter knows a number by its shape, in which every digit is a nine.
+SHAPE = re.compile(r"\b9+\b")
 
 
 def strings_of(value):
@@ -47,5 +49,5 @@ def test_a_new_checkpoint_stores_none(tmp_path, options):
     assert main(["train", options[0], *run, *options[1:]]) == 0
     vocabulary = hf_mrl.checkpoints.read_json(tmp_path / "model", "vocabulary.json")
     del vocabulary["characters"]
-    assert [each for each in strings_of(vocabulary) if LEAK.search(each)] == []
+    assert [each for each in strings_of(vocabulary) if LEAK.search(SHAPE.sub("", each))] == []
     assert hf_mrl.load(tmp_path / "model", backend="torch")(SECRETS[2]).words[0].form == SECRETS[2]

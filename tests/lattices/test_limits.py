@@ -13,4 +13,4 @@ def test_disambiguation_bounds_n_best_and_keeps_no_large_token(tmp_path_factory)
     assert len(document.tokens) == 2
     assert [len(query.paths) for query in analyze.predictor.processor._entries] == [2]
     with pytest.raises(hf_mrl.HfMrlError, match="the limit is 20"):
-        list(analyze.predictor.stream([(lattice, None)], n_best=21))
+        analyze.disambiguate([lattice], n_best=21)

@@ -81,13 +81,16 @@ def flip_a_byte(path):
 
 
 DAMAGE = {
-    "a flipped byte": lambda folder: flip_a_byte(folder / "encode.onnx"),
-    "a cut file": lambda folder: (folder / "tag.onnx").write_bytes(b"half"),
-    "a missing file": lambda folder: (folder / "tag.onnx").unlink(),
+    "a flipped byte": lambda folder: flip_a_byte(folder / "character_encoder.onnx"),
+    "a cut file": lambda folder: (folder / "tagger.onnx").write_bytes(b"half"),
+    "a missing file": lambda folder: (folder / "tagger.onnx").unlink(),
     "no stages": lambda folder: (folder / "stages").write_text(""),
     "a stage fewer": lambda folder: (folder / "stages").write_text("encode"),
     "binary stages": lambda folder: (folder / "stages").write_bytes(b"\xff\0"),
-    "a folder for a file": lambda folder: ((folder / "tag.onnx").unlink(), (folder / "tag.onnx").mkdir()),
+    "a folder for a file": lambda folder: (
+        (folder / "tagger.onnx").unlink(),
+        (folder / "tagger.onnx").mkdir(),
+    ),
     "a file for the folder": lambda folder: (shutil.rmtree(folder), folder.touch()),
 }
 

@@ -139,6 +139,8 @@ class ModelInfo:
     scheme: str
     fields: tuple[str, ...]
     licence: str | None
+    # All the schemes that it can answer in.
+    schemes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, settings: Mapping[str, Any], default_name: str, content_hash: str) -> Self:
@@ -152,6 +154,7 @@ class ModelInfo:
             scheme=about.get("scheme", "unknown"),
             fields=tuple(settings.get("fields", ())),
             licence=about.get("licence"),
+            schemes=tuple(settings.get("schemes") or [about.get("scheme", "unknown")]),
         )
 
     @property
@@ -161,4 +164,5 @@ class ModelInfo:
     @property
     def stamp(self) -> str:
         """What output records as its model. It changes whenever the checkpoint does."""
-        return f"{self.name}@{self.short_hash}"
+        name = f"{self.name}+{self.scheme}" if self.scheme in self.schemes[1:] else self.name
+        return f"{name}@{self.short_hash}"

@@ -1,11 +1,13 @@
 """`hf-mrl distill`: teachers label raw text, and a student trains on that and on the treebank."""
 
 import argparse
+import re
 from pathlib import Path
 
 from hf_mrl.cli import train
 from hf_mrl.cli.options import positive_int
 from hf_mrl.errors import HfMrlError
+from hf_mrl.formats.textfile import uncompressed_name
 from hf_mrl.inference.loading import load
 from hf_mrl.training.labelling import RawText, label_text
 from hf_mrl.training.treebank import stated_language
@@ -20,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         nargs="+",
         metavar="FILE",
-        help="CoNLL-U whose sentences are removed from the text, as dev's are (default: *test* beside --dev)",
+        default=[],
+        help="more text to keep out, besides each corpus's dev and test: CoNLL-U, entities, JSON or lines",
     )
     add(
         "--novelty",
@@ -35,25 +38,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.dev is None:
+    treebanks = train.list_treebanks(args)
+    if not (devs := [about["dev"] for _, about in treebanks if about["dev"]]):
         raise HfMrlError("distill needs --dev: sentences held out of --train are known to the teacher")
-    tests = args.test or sorted(
-        each for each in args.dev.parent.glob("*test*.conllu*") if each.name[0] != "."
-    )
-    text = RawText(paths=args.text, held_out=[args.dev, *tests], novelty=args.novelty, encoding=args.encoding)
+    given = [path for files, _ in treebanks for path in files]
+    beside = (each for path in (*devs, *given) for each in _held_out_beside(path) if each not in given)
+    held_out = list(dict.fromkeys([*devs, *args.test, *beside]))
+    text = RawText(paths=args.text, held_out=held_out, novelty=args.novelty, encoding=args.encoding)
     folder = args.labelled_dir or Path(f"{args.out.resolve()}-labelled")
-    _label(args, text, folder)
+    _label(args, text, folder, stated_language(args.language, given))
     if not args.label_only:
         train.run(args)
 
 
-def _label(args: argparse.Namespace, text: RawText, folder: Path) -> None:
+def _held_out_beside(path: Path) -> list[Path]:
+    """The files of its folder and its format that are named as dev or test sets."""
+    kind = Path(uncompressed_name(path.name)).suffix
+    named = (each for each in sorted(path.parent.iterdir()) if re.match(r"(?!\.).*(dev|test)", each.name))
+    return [each for each in named if each.is_file() and Path(uncompressed_name(each.name)).suffix == kind]
+
+
+def _label(args: argparse.Namespace, text: RawText, folder: Path, language: str | None) -> None:
     """Add the teachers' labels to `args`, and their language if nothing else states one."""
     import torch
 
     from hf_mrl.training.settings import RunSettings, check_output, choose_device
 
-    language = stated_language(args.language, args.train)
     if not args.label_only:
         check_output(train.from_options(RunSettings, args), has_tokenizer=bool(args.encoder))
     device = choose_device(args.device)
@@ -62,5 +72,5 @@ def _label(args: argparse.Namespace, text: RawText, folder: Path) -> None:
         args.language = language or teachers[0].info.language
     for teacher in teachers:
         teacher.threads = 1  # Autocast holds in this thread only, and torch spreads the work itself.
-    with torch.autocast(device.type, dtype=torch.bfloat16, enabled=args.bf16):
+    with torch.autocast(device.type, dtype=torch.bfloat16, enabled=bool(args.bf16)):
         args.labelled = [*args.labelled, *label_text(teachers, text, folder)]

@@ -45,11 +45,13 @@ def run(args: argparse.Namespace) -> None:
     _check_options(gold, args)
     systems: list[Report] = []
     baseline = None
-    options = {"samples": (args.samples or 1000) if args.bootstrap else None, "seed": args.seed or 0}
+    samples, seed = (args.samples or 1000) if args.bootstrap else None, args.seed or 0
     for file in files:
         scores = score_file(gold, file, signatures=args.signature, entities=args.entities)
         described = {
-            metric: describe_score(score, baseline=baseline.get(metric) if baseline else None, **options)
+            metric: describe_score(
+                score, baseline=baseline.get(metric) if baseline else None, samples=samples, seed=seed
+            )
             for metric, score in scores.items()
         }
         errors = {"errors": describe_errors(gold, file, examples=args.examples or 3)} if args.errors else {}

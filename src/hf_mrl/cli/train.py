@@ -10,9 +10,11 @@ from typing import Any
 
 from hf_mrl.cli.options import add_encoding_option, positive_int
 from hf_mrl.errors import HfMrlError
+from hf_mrl.formats.mentions import KEY
 from hf_mrl.inference.analyzer import rare_collections
 from hf_mrl.models.papers.cats_processor import SYSTEMS
-from hf_mrl.training.treebank import Treebank, read_pairs, read_sentences, stated_language
+from hf_mrl.training.mixing import assign_dev, group_files, ud_code
+from hf_mrl.training.treebank import Treebank, read_pairs, read_sentences
 
 _FILES: dict[str, Any] = {"type": Path, "nargs": "+", "default": [], "metavar": "FILE"}
 _ANALYSERS: dict[str, Any] = {"dest": "analysers", "nargs": "+", "default": [], "metavar": "SPEC"}
@@ -38,12 +40,11 @@ def run(args: argparse.Namespace) -> None:
     from hf_mrl.training.runs import train_model
     from hf_mrl.training.settings import RunSettings, check_output
 
-    about = {"language": stated_language(args.language, args.train), "scheme": args.scheme}
     settings, design = from_options(RunSettings, args), _design(args)
     check_output(settings, has_tokenizer=bool(design.pretrained_encoder()))
     design = design.checked()
     with rare_collections():
-        train_model(design, [args.read_treebank(args, licence=args.licence, **about)], settings)
+        train_model(design, args.read_treebanks(args), settings)
 
 
 def from_options(kind: Any, args: argparse.Namespace, **others: Any) -> Any:
@@ -57,16 +58,68 @@ def _design(args: argparse.Namespace) -> Any:
     config = {key: getattr(args, key) for key in ("decoder", "freeze_encoder") if getattr(args, key, None)}
     others: dict[str, Any] = {"config": config | dict(args.config)}
     if "labelled" in args:
-        others["labelled"] = (read_sentences(path, args.labels) for path in args.labelled)
+        others["labelled"] = (read_sentences(path, [*args.labels, KEY]) for path in args.labelled)
     return from_options(getattr(import_module(f"hf_mrl.training.{module}"), name), args, **others)
 
 
-def _read_conllu(args: argparse.Namespace, **about: Any) -> Treebank:
-    labels = [args.label] if getattr(args, "label", None) else getattr(args, "labels", [])
-    return Treebank.read(*args.train, dev=args.dev, labels=labels, encoding=args.encoding, **about)
+def _about(args: argparse.Namespace) -> dict[str, Any]:
+    return {"language": args.language, "scheme": args.scheme, "licence": args.licence}
 
 
-def _read_with_lattices(args: argparse.Namespace, **about: Any) -> Treebank:
+def _read_conllu(args: argparse.Namespace) -> list[Treebank]:
+    labels = [args.label] if getattr(args, "label", None) else []
+    return [Treebank.read(*args.train, dev=args.dev, labels=labels, encoding=args.encoding, **_about(args))]
+
+
+def _read_several(args: argparse.Namespace) -> list[Treebank]:
+    found = list_treebanks(args)
+    return [
+        Treebank.read(*files, labels=[*args.labels, KEY], encoding=args.encoding, **each)
+        for files, each in found
+    ]
+
+
+def list_treebanks(args: argparse.Namespace) -> list[tuple[list[Path], dict[str, Any]]]:
+    """The files of each treebank of `train cats`, and its keywords for `Treebank.read`."""
+    groups = group_files(args.train, args.encoding)
+    found: list[tuple[list[Path], dict[str, Any]]] = [_fetch(name, args) for name in args.treebank]
+    if not (groups or found):
+        raise HfMrlError("name what to learn from: files with --train, or a UD treebank with --treebank")
+    found += [(files, {}) for files in groups]
+    free = [each for each in found if not each[1].get("dev")]
+    for (_, about), dev in zip(
+        free, assign_dev([files for files, _ in free], args.dev, args.encoding), strict=True
+    ):
+        about["dev"] = dev
+    for option in ("scheme", "weight"):
+        if len(values := getattr(args, option)) > len(found):
+            raise HfMrlError(f"--{option} takes one value for each treebank, and there are {len(found)}")
+        for (_, about), value in zip(found, values, strict=False):
+            about[option] = value
+    for files, about in found:
+        about["language"] = args.language
+        about["licence"] = " AND ".join(filter(None, [about.get("licence"), args.licence])) or None
+        # Several entity corpora, or one's own treebanks, are often all called train.
+        about.setdefault("scheme", (ud_code(files[0]) or _long_name(files[0])) if found[1:] else None)
+    return found
+
+
+def _long_name(path: Path) -> str:
+    name = path.name.partition(".")[0]
+    return path.resolve().parent.name if name == "train" else name
+
+
+def _fetch(name: str, args: argparse.Namespace) -> tuple[list[Path], dict[str, Any]]:
+    from hf_mrl.corpora.building import CorpusOptions  # These load `datasets`, which files do not need.
+    from hf_mrl.corpora.ud import stated_licence, ud_files
+
+    locate = ud_files(name, args.release, CorpusOptions(data_dir=args.data_dir))
+    if not (files := locate("train")):
+        raise HfMrlError(f"{name} has no training file in {args.data_dir or f'UD {args.release}'}")
+    return files, {"dev": next(iter(locate("dev")), None), "licence": stated_licence(files[0])}
+
+
+def _read_with_lattices(args: argparse.Namespace) -> list[Treebank]:
     if args.pointer == "paper" and not args.lattices:
         raise HfMrlError("the paper's pointer needs --lattices")
     for option, files in (("--lattices", args.lattices), ("--tokens", args.tokens)):
@@ -81,14 +134,30 @@ def _read_with_lattices(args: argparse.Namespace, **about: Any) -> Treebank:
     files = zip_longest(args.train, args.lattices, args.tokens)
     train = [pair for each in files for pair in read_pairs(*each, args.encoding)]
     dev = read_pairs(args.dev, args.dev_lattices, args.dev_tokens, args.encoding) if args.dev else []
-    return Treebank.of_pairs(train, dev, files=args.train, **about)
+    return [Treebank.of_pairs(train, dev, files=args.train, **_about(args))]
 
 
 def add_cats_options(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(design=("cats", "CatsDesign"), read_treebank=_read_conllu)
-    _add_shared_options(parser, "CatsConfig")
+    parser.set_defaults(design=("cats", "CatsDesign"), read_treebanks=_read_several)
+    add = parser.add_argument
+    help_text = "CoNLL-U, or entity labels as BIO or JSON lines; repeat the option for each further treebank"
+    add("--train", action="append", **_FILES, help=help_text)
+    add("--dev", action="extend", **_FILES, help="one for each treebank (default: a tenth of the first)")
+    add(
+        "--treebank",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help="UD treebanks to download, such as fa_seraji",
+    )
+    add("--release", default="2.17", help="that of UD, for --treebank (default: %(default)s)")
+    add("--data-dir", type=Path, metavar="DIR", help="a copy of UD, in place of the download")
+    each: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+    add("--scheme", **each, help="the annotation that each treebank follows (default: its file's name)")
+    add("--weight", type=positive_float, **each, help="how often an epoch draws each treebank (default: 1)")
+    _add_shared_options(parser, "CatsConfig", gold=None)
     add = _add_product_options(parser, "CATS")
-    add("--labels", nargs="+", default=[], metavar="KEY", help="MISC keys to learn too, such as NER")
+    add("--labels", nargs="+", default=[], metavar="KEY", help="MISC keys to learn besides NER")
     add("--labelled", **_FILES, help="model-labelled CoNLL-U")
     add("--decoder", choices=("edit", "attention"), help="default: edit; attention is the paper's")
     add("--encoder", metavar="MODEL", help="a pretrained transformer as the context: a Hub id or a folder")
@@ -100,7 +169,7 @@ def add_cats_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_ptrnet_options(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(design=("ptrnet", "PtrNetDesign"), read_treebank=_read_with_lattices)
+    parser.set_defaults(design=("ptrnet", "PtrNetDesign"), read_treebanks=_read_with_lattices)
     _add_shared_options(parser, "PtrNetConfig", gold="gold: CoNLL-U, or one-path lattices")
     add = _add_product_options(parser, "PtrNetMD")
     add("--lattices", **_FILES, help="the lattices of each --train file")
@@ -113,7 +182,7 @@ def _add_ptrnet_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_paper_options(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(design=("paper_cats", "PaperCatsDesign"), read_treebank=_read_conllu)
+    parser.set_defaults(design=("paper_cats", "PaperCatsDesign"), read_treebanks=_read_conllu)
     _add_shared_options(parser, "PaperCatsConfig")
     add = parser.add_argument_group("the model").add_argument
     add("--system", choices=SYSTEMS, required=True)
@@ -124,7 +193,7 @@ def _add_paper_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_tagger_options(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(design=("tagger", "TokenTaggerDesign"), read_treebank=_read_conllu)
+    parser.set_defaults(design=("tagger", "TokenTaggerDesign"), read_treebanks=_read_conllu)
     _add_shared_options(parser, "TokenTaggerConfig")
     add = parser.add_argument_group("the model").add_argument
     add("--decoder", choices=("multitag", "seqtag"), default="multitag", help="default: multitag")
@@ -139,10 +208,14 @@ def _add_product_options(parser: argparse.ArgumentParser, name: str) -> Any:
     return add
 
 
-def _add_shared_options(parser: argparse.ArgumentParser, config_class: str, gold: str = "CoNLL-U") -> None:
+def _add_shared_options(
+    parser: argparse.ArgumentParser, config_class: str, gold: str | None = "CoNLL-U"
+) -> None:
     add = parser.add_argument
-    add("--train", type=Path, nargs="+", required=True, metavar="FILE", help=gold)
-    add("--dev", type=Path, metavar="FILE", help="chooses the best checkpoint (default: a tenth of --train)")
+    if gold:
+        add("--train", type=Path, nargs="+", required=True, metavar="FILE", help=gold)
+        add("--dev", type=Path, metavar="FILE", help="chooses the checkpoint (default: a tenth of --train)")
+        add("--scheme", help="the annotation that it follows (default: the treebank's file name)")
     help_text = f"any field of {config_class}"
     add("--config", type=config_setting, nargs="+", default=[], metavar="KEY=VALUE", help=help_text)
     add_encoding_option(parser)
@@ -157,7 +230,7 @@ def _add_shared_options(parser: argparse.ArgumentParser, config_class: str, gold
     add("--evaluations", type=positive_int, help="how often to score dev and save (default: 10)")
     add("--seed", type=int)
     add("--device", help="cpu, or a torch device such as cuda:1 or mps (default: a GPU if there is one)")
-    add("--bf16", action="store_true", help="mixed precision, for GPUs and recent CPUs")
+    add("--bf16", action=argparse.BooleanOptionalAction, help="mixed precision (default: where it pays)")
     add("--workers", type=int, help="processes that prepare batches (default: none)")
     add("--resume", action="store_true", help="go on from the last checkpoint in --out, or else in --push")
     add("--overwrite", action="store_true", help="replace the model or the unfinished run in --out")
@@ -166,7 +239,6 @@ def _add_shared_options(parser: argparse.ArgumentParser, config_class: str, gold
     add = parser.add_argument_group("what the model says of itself").add_argument
     add("--language", help="an ISO 639 code such as he (default: that of UD's file name, or of --from)")
     add("--name", help="default: that of --out")
-    add("--scheme", help="the annotation that it follows (default: the treebank's file name)")
     add("--licence", help="that of the weights, usually the treebank's; --from adds its own")
 
 

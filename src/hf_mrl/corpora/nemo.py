@@ -10,7 +10,7 @@ from datasets import Features, List, Value
 
 from hf_mrl.corpora.building import Corpus, CorpusOptions, Row, Splits, find_files, load_corpus
 from hf_mrl.errors import FileError, HfMrlError
-from hf_mrl.scoring.entities import LabelledSentence, read_bmes
+from hf_mrl.formats.mentions import LabelledSentence, read_bmes
 
 _REPOSITORY = "OnlpLab/NEMO-Corpus"
 _COMMIT = "724e80ca7a53ff2cea11fe3e22456fda0ca4dfef"

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -16,7 +16,7 @@ from hf_mrl.documents import Document
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.conllu import stream_conllu
 from hf_mrl.formats.dicts import sentence_to_dict
-from hf_mrl.formats.textfile import PathLike
+from hf_mrl.formats.textfile import PathLike, read_lines
 
 _STRING, _INTEGER = Value("string"), Value("int32")
 _SPAN = {"text": _STRING, "start": _INTEGER, "end": _INTEGER}
@@ -51,21 +51,35 @@ def load_ud(treebank: str, version: str = "2.5", data_dir: PathLike | None = Non
     `data_dir` is a release's folder or the treebank's own. Without it, release `version` is downloaded.
     The other options are those of `hf_mrl.corpora.building.CorpusOptions`.
     """
+    source = CorpusOptions(data_dir=data_dir, **options)
+    corpus = Corpus(
+        name=treebank,
+        features=UD_FEATURES,
+        read=_rows,
+        locate=ud_files(treebank, version, source),
+        expected=f"{treebank if _CODE.fullmatch(treebank) else '*'}-ud-{{split}}.conllu",
+    )
+    return load_corpus(corpus, source)
+
+
+def ud_files(treebank: str, version: str, source: CorpusOptions) -> Callable[[str], list[Path]]:
+    """A function that gives the files of a split, and downloads the treebank first if it must."""
     if not (_CODE.fullmatch(treebank) or _FOLDER.fullmatch(treebank)):
         raise HfMrlError(f"a treebank is named like he_htb or UD_Hebrew-HTB, not {treebank!r}")
     # As a float, release 2.10 would be 2.1.
     if not (isinstance(version, str) and re.fullmatch(r"2\.([2-9]|[1-9][0-9])", version)):
         raise HfMrlError(f'version is a UD release from "2.2" on, as a string, not {version!r}')
-    source = CorpusOptions(data_dir=data_dir, **options)
-    folder = cache(lambda: data_dir if data_dir is not None else _download(treebank, version, source))
-    corpus = Corpus(
-        name=treebank,
-        features=UD_FEATURES,
-        read=_rows,
-        locate=lambda split: _locate(folder(), treebank, split, source),
-        expected=f"{treebank if _CODE.fullmatch(treebank) else '*'}-ud-{{split}}.conllu",
+    folder = cache(
+        lambda: _download(treebank, version, source) if source.data_dir is None else source.data_dir
     )
-    return load_corpus(corpus, source)
+    return lambda split: _locate(folder(), treebank, split, source)
+
+
+def stated_licence(path: Path) -> str | None:
+    """That in the README beside a treebank's file, as an SPDX id if it is one of Creative Commons'."""
+    lines = (line for readme in sorted(path.parent.glob("README*")) for _, line in read_lines(readme))
+    named = next((line.partition(":")[2].strip() for line in lines if line.startswith("License:")), None)
+    return named.replace(" ", "-") if named and named.startswith("CC") else named
 
 
 def document_from_row(row: Mapping[str, Any]) -> Document:

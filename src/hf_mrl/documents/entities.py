@@ -1,13 +1,29 @@
 """Where BIO or BIOSE labels mark mentions."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+_LABEL = re.compile(r"O|[BIMES]-\S+")
+
+
+def is_label(label: str) -> bool:
+    """Whether this is a word's entity label, or a token's several joined by `^`."""
+    return all(map(_LABEL.fullmatch, label.split("^")))
+
+
+def mention_labels(mentions: Iterable[tuple[str, slice]], words: int) -> list[str]:
+    """The BIOSE labels of so many words, which are empty outside the mentions. These must not overlap."""
+    labels = [""] * words
+    for category, span in mentions:
+        size = span.stop - span.start
+        labels[span] = [f"{place}-{category}" for place in (f"B{'I' * (size - 2)}E" if size > 1 else "S")]
+    return labels
 
 
 def read_mentions(labels: Sequence[str]) -> Iterator[tuple[str, slice]]:
     """Each mention's category and place among one sentence's labels, for users and the scorer alike.
 
-    A model labels each word on its own, so a mention that is never opened or closed still counts, and a
-    change of category starts a new one.
+    A mention that is never opened or closed still counts, and a change of category starts a new one.
     """
     start, current, is_closed = 0, "", True
     for index, label in enumerate([*labels, "O"]):

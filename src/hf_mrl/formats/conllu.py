@@ -8,6 +8,7 @@ from dataclasses import replace
 from hf_mrl.documents import PARAGRAPH_BREAK, Document, Part, Sentence, Token, join_parts, parse_pairs
 from hf_mrl.formats.conllu_syntax import NumberedLine, parse_sentence, sentence_blocks
 from hf_mrl.formats.conllu_writer import format_conllu
+from hf_mrl.formats.mentions import KEY, bracketed_mentions, outermost_labels, without_clitics
 from hf_mrl.formats.model_comments import read_model_comments
 from hf_mrl.formats.spacing import read_spacing, unescape
 from hf_mrl.formats.textfile import PathLike, display_name, read_lines, write_atomically
@@ -24,6 +25,7 @@ def read_conllu(
         path: The file, which may be compressed. "-" is standard input.
         encoding: The encoding of a file that has no byte-order mark.
         labels: The MISC keys to copy to `word.labels`. The labels that a model recorded are copied too.
+            NER is also read from brackets such as `Entity=(PER`.
         language: By default, that of the model which made a document, or else that of UD's file name.
     """
     sentences = stream_conllu(path, encoding=encoding, labels=labels, language=language)
@@ -80,6 +82,8 @@ def parse_conllu(
             keys = [key for key in labels if not head.model or key in (head.label_keys or ())]
         if labels:
             _copy_labels(sentence, labels)
+        if KEY in labels:
+            _copy_brackets(sentence, display_name(path))
         yield Document(
             sentence.comment("newdoc id"),
             _place_tokens(sentence),
@@ -139,6 +143,14 @@ def _copy_labels(sentence: Sentence, labels: Collection[str]) -> None:
     for word in sentence.words:
         pairs = parse_pairs(word.misc)
         word.labels = {name: unescape(pairs[name]) for name in labels if name in pairs} or None
+
+
+def _copy_brackets(sentence: Sentence, file: str) -> None:
+    words = sentence.words
+    if not any(KEY in (word.labels or ()) for word in words):
+        mentions = without_clitics(bracketed_mentions(sentence, file), sentence)
+        for word, label in zip(words, outermost_labels(mentions, len(words)), strict=True):
+            word.labels = (word.labels or {}) | {KEY: label} if label else word.labels
 
 
 def _place_tokens(sentence: Sentence) -> str:

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple, TypeVar
 
-from hf_mrl.documents import Sentence, Token
+from hf_mrl.documents import Sentence, Token, Word
 from hf_mrl.heads.edits import Layout, WordPlan
 from hf_mrl.nn.characters import LONGEST_TOKEN, CharacterVocabulary, shorten
 from hf_mrl.nn.ragged import Array, Arrays, cut_windows
@@ -27,20 +28,42 @@ class AnnotatedWord(NamedTuple):
 
 
 class AnnotatedToken(NamedTuple):
+    """`scheme` is the place of its treebank's scheme among the model's. A guessed split is not taught."""
+
     text: str
     words: tuple[AnnotatedWord, ...]
+    scheme: int = 0
+    is_guessed: bool = False
 
 
-Annotated = list[AnnotatedToken]
+Item = TypeVar("Item")
+# How far after a word its head stands, which is 0 for the root, and their relation. None is not annotated.
+Arc = tuple[int, str | None] | None
+
+
+class GoldSentence(list[Item]):
+    """Tokens, which equal ones share, and beside them the `arcs` of each one's words."""
+
+    def __init__(self, tokens: Iterable[Item], arcs: list[tuple[Arc, ...]]) -> None:
+        super().__init__(tokens)
+        self.arcs = arcs
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return GoldSentence(found, self.arcs[index]) if isinstance(index, slice) else found
+
+
+Annotated = GoldSentence[AnnotatedToken]
 
 
 class TrainingText(NamedTuple):
     """What heads learn their vocabularies from.
 
-    `gold` counts the treebank's distinct tokens. `plans` has the places of the words of those, and of the
-    augmented and model-labelled ones.
+    `sentences` are the treebanks', and `gold` counts their tokens. `plans` has the places of the words of
+    those tokens, and of the augmented and model-labelled ones.
     """
 
+    sentences: Sequence[Annotated]
     gold: Counter[AnnotatedToken]
     plans: dict[AnnotatedToken, tuple[WordPlan, ...]]
     characters: CharacterVocabulary
@@ -56,7 +79,7 @@ class Target:
     answers: dict[str, list[int]]
 
 
-Example = list[Target]
+Example = GoldSentence[Target]
 
 
 @dataclass
@@ -74,23 +97,35 @@ class GoldBatch:
     earlier: dict[str, Arrays] = field(default_factory=dict)
 
 
-def annotate(sentences: Iterable[Sentence], normalizer: Normalizer) -> list[Annotated]:
-    """One example a sentence, or several for a very long one. Equal tokens share one object."""
+def annotate(sentences: Iterable[Sentence], normalizer: Normalizer, **traits: Any) -> list[Annotated]:
+    """One example a sentence, or several for a very long one. Equal tokens share one object.
+
+    `traits` are the last fields of `AnnotatedToken`.
+    """
     known: dict[object, AnnotatedToken] = {}
+    shared_arcs: dict[tuple[Arc, ...], tuple[Arc, ...]] = {}
     examples = []
     for sentence in sentences:
-        tokens = []
+        tokens, numbers = Annotated([], []), count(1)
         for token in sentence.tokens:
             words = [
                 (w.form, w.lemma, w.upos, w.feats, w.xpos, w.labels and str(w.labels)) for w in token.words
             ]
             key = (token.text, *words)
-            tokens.append(known.get(key) or known.setdefault(key, _annotate(token, normalizer)))
+            tokens.append(known.get(key) or known.setdefault(key, _annotate(token, normalizer, traits)))
+            arcs = tuple(map(_arc, token.words, numbers))[: len(tokens[-1].words)]
+            tokens.arcs.append(shared_arcs.setdefault(arcs, arcs))
         examples += [tokens[start : start + size] for start, size, _, _ in cut_windows([len(tokens)])]
     return examples
 
 
-def _annotate(token: Token, normalizer: Normalizer) -> AnnotatedToken:
+def _arc(word: Word, number: int) -> Arc:
+    if word.head is None:
+        return None
+    return (word.head - number, word.deprel) if word.head else (0, "root")
+
+
+def _annotate(token: Token, normalizer: Normalizer, traits: dict[str, Any]) -> AnnotatedToken:
     text = normalizer.normalize(token.text)
     words = [
         AnnotatedWord(
@@ -105,4 +140,6 @@ def _annotate(token: Token, normalizer: Normalizer) -> AnnotatedToken:
     ]
     if len(text) > LONGEST_TOKEN:
         text, words = shorten(text), [words[0]._replace(lemma=None)]
-    return AnnotatedToken(text, (words[0]._replace(form=text),) if len(words) == 1 else tuple(words))
+    return AnnotatedToken(
+        text, (words[0]._replace(form=text),) if len(words) == 1 else tuple(words), **traits
+    )

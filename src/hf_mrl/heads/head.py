@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
+
 from hf_mrl.heads.edits import Layout
 from hf_mrl.heads.gold import AnnotatedToken, GoldBatch, Target, TrainingText
 from hf_mrl.nn.characters import CharacterVocabulary
@@ -35,6 +37,8 @@ class Head(ABC):
     """
 
     name: ClassVar[str]
+    # The place of the scheme in which it answers, among those that its model learned.
+    scheme = 0
 
     @classmethod
     @abstractmethod
@@ -107,6 +111,28 @@ def layer_rows(layer: str, role: str, keys: Iterable[Any]) -> dict[str, Rows]:
 def label_pieces(labels: Iterable[str | None]) -> set[str]:
     """A small treebank lacks most bundles of features, but it shows the pieces that they are made of."""
     return {piece for label in labels for piece in (label or "").split("|")}
+
+
+def foreign_labels(labels: Sequence[str], used: Iterable[tuple[int, str | None]]) -> list[list[int]]:
+    """For each scheme, the ids of the labels that have a piece which only other schemes use.
+
+    `used` pairs schemes with their gold labels. One that has none, such as a corpus of names, bars none.
+    """
+    pieces: dict[int, set[str]] = {}
+    for scheme, label in set(used):
+        pieces.setdefault(scheme, set()).update(label_pieces([label] if label is not None else []))
+    own = [pieces.get(scheme) for scheme in range(max(pieces, default=0) + 1)]
+    barred = [
+        [id for id, label in enumerate(labels) if each and not label_pieces([label]) <= each] for each in own
+    ]
+    return barred if len(own) > 1 else []
+
+
+def bar(scores: Array, foreign: Sequence[list[int]], scheme: int) -> Array:
+    """`scores`, (words, labels), in which no label that is `foreign` to the scheme can win."""
+    if scheme < len(foreign):
+        scores[:, foreign[scheme]] = -np.inf
+    return scores
 
 
 def lemmas_agree(old: Mapping[Any, str | None], new: Mapping[Any, str | None]) -> bool:

@@ -11,12 +11,15 @@ from hf_mrl.checkpoints import ModelInfo
 from hf_mrl.documents import Document, Part, Sentence, Token, Word, join_parts
 from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.formats.model_comments import MODEL_COMMENTS, model_comments
+from hf_mrl.heads import SKIPPABLE
 from hf_mrl.inference import drafts
 from hf_mrl.inference.drafts import Block, DocumentId, Draft
+from hf_mrl.models.cats.predictor import CatsPredictor
 from hf_mrl.models.predictions import Placer, Predictions, Predictor, check_count, check_n_best
 from hf_mrl.text.splitter import Splitter
 
 _TAG_FIELDS = ("lemma", "upos", "feats", "xpos")
+_TREE_FIELDS = ("head", "deprel")
 _ALLOCATIONS_A_COLLECTION = 500_000
 
 
@@ -32,7 +35,23 @@ class Analyzer:
     ) -> None:
         check_count("threads", threads)
         self.predictor, self.splitter, self.info, self.threads = predictor, splitter, info, threads
-        self._stamp, self._label_keys = info.stamp, sorted(set(info.fields) - {"form", *_TAG_FIELDS})
+        self._stamp, self._label_keys = info.stamp, sorted(set(info.fields) - set(Word.__slots__))
+
+    def only(self, *, skip: Iterable[str] = (), scheme: str | None = None) -> "Analyzer":
+        """An analyser that shares this one's weights, with the `skip` and `scheme` of `hf_mrl.load`."""
+        parts, info = {skip} if isinstance(skip, str) else set(skip), self.info
+        if unknown := parts - SKIPPABLE.keys():
+            raise HfMrlError(f"cannot skip {min(unknown, key=str)!r}; choose from {', '.join(SKIPPABLE)}")
+        if scheme not in (None, *info.schemes):
+            raise HfMrlError(
+                f"{info.name} has no scheme {scheme!r}; it has {', '.join(info.schemes) or 'none'}"
+            )
+        if not isinstance(self.predictor, CatsPredictor) or not (parts or scheme):
+            return self
+        place = info.schemes.index(scheme) if scheme else self.predictor.processor.scheme
+        predictor = self.predictor.answering(scheme=place, without={SKIPPABLE[part].name for part in parts})
+        info = replace(info, fields=predictor.processor.fields, scheme=scheme or info.scheme)
+        return Analyzer(predictor, self.splitter, info, threads=self.threads)
 
     def __repr__(self) -> str:
         return f"Analyzer({self._stamp!r})"
@@ -88,7 +107,7 @@ class Analyzer:
 
         Args:
             documents: Analysed documents, which are left as they are.
-            keep_words: Whether to keep the words and their trees too, and only retag.
+            keep_words: Whether to keep the words too, and only retag. A sentence keeps its tree, or gets one.
             n_best: The most `alternatives` to give each token.
         """
         given = (drafts.draft_again(Part(document)) for document in documents)
@@ -177,7 +196,9 @@ class Analyzer:
 
     def _carry_over(self, given: Sentence, tokens: list[Token], keep_words: bool) -> Sentence:
         """`given` with newly predicted tokens. Its tree and its words' MISC survive only with its words."""
-        columns, keys = [name for name in _TAG_FIELDS if name in self.info.fields], self._label_keys
+        has_tree = keep_words and all(word.head is not None for word in given.words)
+        replaced = _TAG_FIELDS if has_tree else _TAG_FIELDS + _TREE_FIELDS
+        columns, keys = [name for name in replaced if name in self.info.fields], self._label_keys
         for old, new in zip(given.tokens, tokens, strict=True):
             if keep_words:
                 new.misc, new.range_columns = old.misc, old.range_columns

@@ -1,5 +1,6 @@
 """Finding a model by name, folder or Hub id, and making an analyser of it."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ _EXPORTABLE = ("edit", "convolution", 0)
 def load(
     name: str | PathLike[str],
     *,
+    skip: Iterable[str] = (),
+    scheme: str | None = None,
     threads: int | None = None,
     device: str | None = None,
     backend: str | None = None,
@@ -27,6 +30,8 @@ def load(
 
     Args:
         name: The name of a shipped model, the folder of a checkpoint, or a Hub id.
+        skip: The parts not to compute, of "trees" and "entities". No other field changes.
+        scheme: The one of `info.schemes` to answer in, if not the first.
         threads: The most cores to use. By default all of them are used.
         device: A torch device such as "cuda". By default the model runs on the CPU.
         backend: Either "onnx" (int8, the default on a CPU where the model allows it) or "torch".
@@ -60,7 +65,9 @@ def load(
     if model := getattr(predictor.backend, "model", None):
         # A pickle carries the weights, and has no use for the path that they came from.
         model.name_or_path = model.config.name_or_path = info.name
-    return Analyzer(predictor, predictor.processor.splitter, info, threads=threads)
+    return Analyzer(predictor, predictor.processor.splitter, info, threads=threads).only(
+        skip=skip, scheme=scheme
+    )
 
 
 def _torch_model(folder: Path, device: str | None, threads: int | None) -> Any:

@@ -119,6 +119,11 @@ class Predictor(Protocol):
         """Split and label the caller's own tokens, in sentences of any length. Given `words`, only label."""
 
 
+def analyze_like(predictor: Predictor, gold: Sequence[Sentence]) -> list[Sentence]:
+    """The sentences, with the predictor's analysis of their tokens."""
+    return Placer(predictor.predict([[token.text for token in each.tokens] for each in gold])).like(gold)
+
+
 def doubt_foreign(
     predictions: Predictions,
     sentences: Sequence[Sequence[str]],

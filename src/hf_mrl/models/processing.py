@@ -1,6 +1,7 @@
 """What the processors of every architecture hold, and how they are saved."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -32,6 +33,7 @@ class MrlProcessor(WithoutCopiedSource, ABC):
     # The constructor's keywords that are attributes too, and that JSON holds as they are.
     saved_as_is: ClassVar[tuple[str, ...]] = ()
     subwords: Any = None
+    schemes: Sequence[str] = ()
 
     def __init__(self, splitter: Splitter) -> None:
         self.splitter, self.normalizer = splitter, splitter.normalizer
@@ -66,6 +68,7 @@ class MrlProcessor(WithoutCopiedSource, ABC):
             "format_version": checkpoints.FORMAT_VERSION,
             "language": self.normalizer.language,
             "fields": self.fields,
+            "schemes": self.schemes,
             "calibration": asdict(self.calibration),
             "about": self.about,
         }

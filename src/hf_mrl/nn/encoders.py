@@ -29,12 +29,14 @@ class CharacterEncoder(nn.Module):
     def __init__(self, config: Any) -> None:
         super().__init__()
         size, string_size, dropout = config.character_size, config.string_size, config.dropout
-        hint_buckets = getattr(config, "num_hint_buckets", 0)
+        hint_buckets, schemes = getattr(config, "num_hint_buckets", 0), getattr(config, "num_schemes", 1)
         self.characters = Embedding(config.num_characters, size)
         self.strings = Embedding(config.num_strings, string_size, deviation=0.01)
         self.shapes = Embedding(len(KINDS) * (_FARTHEST_POSITION + 1), size, deviation=0.1)
         self.endings = Embedding(_FARTHEST_POSITION + 1, size, deviation=0.1)
         self.hints = Embedding(hint_buckets, size, deviation=0.01) if hint_buckets else None
+        # The first scheme has no vector, so that fine-tuning on it alone starts from what the model knew.
+        self.schemes = Embedding(schemes - 1, size) if schemes > 1 else None
         self.read_strings = BoundedLinear(2 * string_size, size)
         self.convolutions = Convolutions(size, config.character_dilations, dropout=dropout / 2)
         self.summarize = BoundedLinear(3 * size, config.context_size)
@@ -49,6 +51,7 @@ class CharacterEncoder(nn.Module):
         before: Tensor,
         after: Tensor,
         hints: Tensor | None = None,
+        schemes: Tensor | None = None,
         rarities: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
         """States, (characters, size), and vectors, (tokens, context_size).
@@ -64,6 +67,8 @@ class CharacterEncoder(nn.Module):
         states = states + self.read_strings(self.dropout(self.strings(strings).flatten(1) * _STRING_GAIN))
         if self.hints is not None and hints is not None:
             states = states.index_add(0, hints[:, 0], self.dropout(self.hints(hints[:, 1])))
+        if self.schemes is not None and schemes is not None:
+            states = states + self.schemes((schemes - 1).clamp(min=0)) * (schemes > 0)[:, None]
         states = self.convolutions(states, before, after)
         probed = nn.functional.embedding(probes, states)
         summary = torch.cat([probed[:, 0], probed[:, -1], probed.amax(dim=1)], dim=1)

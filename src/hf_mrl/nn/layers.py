@@ -113,6 +113,29 @@ class Convolutions(nn.Module):
         return self.norm(states)
 
 
+class BiLstm(nn.Module):
+    """LSTMs in both directions. Each runs on its own rows, so that it never reads padding before an item."""
+
+    def __init__(self, inputs: int, size: int, *, layers: int, dropout: float) -> None:
+        super().__init__()
+        widths = [inputs] + [2 * size] * (layers - 1)
+        self.forwards, self.backwards = (
+            nn.ModuleList(nn.LSTM(width, size) for width in widths) for _ in range(2)
+        )
+        self.dropout = Dropout(dropout)
+
+    def forward(self, states: Tensor, onward: Tensor, backward: Tensor, cells: Tensor) -> Tensor:
+        """(items, inputs) to (items, 2 * size). The other inputs are those of `grid`."""
+        for layer, pair in enumerate(zip(self.forwards, self.backwards, strict=True)):
+            states = self.dropout(states) if layer else states
+            halves = [
+                lstm(functional.embedding(rows.T, states))[0].flatten(0, 1).index_select(0, places)
+                for lstm, rows, places in zip(pair, (onward, backward), (cells[0], cells[1]), strict=True)
+            ]
+            states = torch.cat(halves, dim=1)
+        return states
+
+
 def pack_rows(rows: Tensor, lengths: Tensor) -> PackedSequence:
     return pack_padded_sequence(rows, lengths.cpu(), batch_first=True, enforce_sorted=False)
 

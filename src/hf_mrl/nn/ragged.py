@@ -43,6 +43,17 @@ def positions(lengths: Array) -> Arrays:
     return {"before": before, "after": (lengths - 1).repeat(lengths) - before}
 
 
+def grid(lengths: Array) -> Arrays:
+    """Sequences as rows of equal width, for layers that need those. The padding repeats a row's end.
+
+    `onward` and `backward`, (sequences, width), have the items' indices in order and in reverse. `cells`,
+    (2, items), has each item's place in their flattened transposes.
+    """
+    starts, steps = starts_of(lengths)[:, None], np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
+    cells = np.stack(list(positions(lengths).values())) * len(lengths) + owners_of(lengths)
+    return {"onward": starts + steps, "backward": starts + lengths[:, None] - 1 - steps, "cells": cells}
+
+
 def padded(sequences: Sequence[Sequence[int]]) -> Array:
     """One row a sequence, filled up with `MISSING`."""
     lengths = lengths_of(sequences)

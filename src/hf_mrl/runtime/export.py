@@ -54,6 +54,27 @@ class Int8Linear(nn.Module):
         )
 
 
+class OnnxLstm(nn.Module):
+    """A one-layer `nn.LSTM` as ONNX's own operator, whose number of steps stays open."""
+
+    def __init__(self, lstm: nn.LSTM) -> None:
+        super().__init__()
+        self.size = lstm.hidden_size
+        # torch orders the gates input, forget, cell, output, and ONNX input, output, forget, cell.
+        inputs, hidden, *biases = (
+            each.unflatten(0, (4, -1))[[0, 3, 1, 2]].flatten(0, 1)[None] for each in lstm.parameters()
+        )
+        for name, weights in (("inputs", inputs), ("hidden", hidden), ("biases", torch.cat(biases, dim=1))):
+            self.register_buffer(name, weights.detach())
+
+    def forward(self, steps: Tensor) -> tuple[Tensor, None]:
+        shape = (steps.shape[0], 1, steps.shape[1], self.size)
+        outputs = torch.onnx.ops.symbolic(
+            "LSTM", (steps, *self.buffers()), {"hidden_size": self.size}, dtype=torch.float32, shape=shape
+        )
+        return outputs[:, 0], None
+
+
 class _Constant(nn.Module):
     def __init__(self, value: Tensor) -> None:
         super().__init__()
@@ -100,6 +121,8 @@ def _quantize(module: nn.Module) -> None:
     for name, child in module.named_children():
         if isinstance(child, BoundedLinear):
             setattr(module, name, Int8Linear(child))
+        elif isinstance(child, nn.LSTM):
+            setattr(module, name, OnnxLstm(child))
         elif isinstance(child, LabelVectors):
             setattr(module, name, _Constant(child()))
         else:

@@ -21,7 +21,7 @@ onnxruntime.disable_telemetry_events()  # On Windows, the variable that our pack
 
 
 # Part of the cache's key. It changes with the stages' names or inputs.
-_STAGES_VERSION = 2
+_STAGES_VERSION = 3
 
 
 class OnnxBackend:

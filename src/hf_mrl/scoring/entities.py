@@ -1,25 +1,13 @@
-"""NEMO's label files, and its entity F1 (Bareket and Tsarfaty 2021), for which the words may differ."""
+"""NEMO's entity F1 (Bareket and Tsarfaty 2021), for which the words may differ."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from hf_mrl.documents.entities import read_mentions
-from hf_mrl.errors import FileError, HfMrlError
-from hf_mrl.formats.conllu_syntax import NumberedLine
-from hf_mrl.formats.textfile import PathLike, display_name, read_lines
+from hf_mrl.documents.entities import is_label, read_mentions
+from hf_mrl.errors import HfMrlError
 from hf_mrl.scoring.pairing import Annotated, paired_words
 from hf_mrl.scoring.score import Score
 
 Labelled = Sequence[tuple[str, str]]
-
-_LABEL = re.compile(r"O|[BIMES]-\S+")
-
-
-def is_label(label: str) -> bool:
-    """Whether this is a word's entity label, or a token's several joined by `^`."""
-    return all(map(_LABEL.fullmatch, label.split("^")))
 
 
 def entity_score(gold: Sequence[Labelled], predicted: Sequence[Labelled]) -> Score:
@@ -59,32 +47,3 @@ def _mentions(sentence: Labelled) -> list[tuple[str, str]]:
     return [
         ("".join(form for form, _ in sentence[span]), category) for category, span in read_mentions(labels)
     ]
-
-
-class LabelledSentence(NamedTuple):
-    line: int
-    items: list[tuple[str, str]]
-
-
-def read_bmes(path: PathLike, *, encoding: str = "utf-8") -> Iterator[LabelledSentence]:
-    """A form and its entity label on each line, and a blank line after each sentence."""
-    return parse_bmes(read_lines(path, encoding=encoding), path)
-
-
-def parse_bmes(lines: Iterable[NumberedLine], path: PathLike) -> Iterator[LabelledSentence]:
-    file = display_name(path)
-    for is_sentence, run in groupby(lines, key=lambda line: bool(line[1].strip())):
-        if is_sentence:
-            rows = list(run)
-            yield LabelledSentence(rows[0][0], [_item(line.split(), file, number) for number, line in rows])
-
-
-def _item(fields: list[str], file: str, line: int) -> tuple[str, str]:
-    *form, label = fields  # A form may hold spaces.
-    if not form or not is_label(label):
-        raise FileError(
-            file, line, f"expected a form and a label such as O or B-PER, found {label[:40]!r} last"
-        )
-    if len(form) > 1 and is_label(form[-1]):
-        raise FileError(file, line, "expected one label, found several columns; nested entities are not read")
-    return " ".join(form), label

@@ -6,17 +6,19 @@ from itertools import chain
 from typing import Literal
 
 from hf_mrl.documents import Sentence, Token, Word
+from hf_mrl.documents.entities import is_label
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.formats.conllu import parse_conllu
 from hf_mrl.formats.conllu_syntax import NumberedLine
+from hf_mrl.formats.mentions import parse_bmes
 from hf_mrl.formats.textfile import PathLike, display_name, read_lines
 from hf_mrl.lattices import Lattice, Path
 from hf_mrl.lattices.reader import parse_lattices
 from hf_mrl.lattices.rows import SPMRL_COLUMNS, is_span, split_columns
-from hf_mrl.scoring.entities import Labelled, is_label, parse_bmes
+from hf_mrl.scoring.entities import Labelled
 from hf_mrl.scoring.pairing import sentences_of
 
-Kind = Literal["conllu", "conllul", "spmrl", "bmes"]
+Kind = Literal["conllu", "conllul", "spmrl", "bmes", "spans"]
 
 
 @dataclass(slots=True)
@@ -34,11 +36,11 @@ def read_scored_file(
     path: PathLike, *, tokens: PathLike | None = None, labels: Sequence[str] = (), encoding: str = "utf-8"
 ) -> ScoredFile:
     """`tokens` is used for SPMRL lattices, and `labels` names the MISC keys to read from CoNLL-U."""
-    kind, lines = _sniff(read_lines(path, encoding=encoding))
+    kind, lines = sniff(read_lines(path, encoding=encoding))
     file = ScoredFile(display_name(path), kind)
     if kind == "bmes":
         file.labelled = [sentence.items for sentence in parse_bmes(lines, path)]
-    elif kind == "conllu":
+    elif kind in ("conllu", "spans"):
         file.sentences = list(sentences_of(filter(None, parse_conllu(lines, path, labels=labels))))
     else:
         lattices = parse_lattices(lines, path, tokens=tokens if kind == "spmrl" else None, encoding=encoding)
@@ -63,7 +65,7 @@ def pair_by_position(gold: Sequence[Sentence], predicted: Sequence[Sentence]) ->
             _mark_respelt(token)
 
 
-def _sniff(lines: Iterable[NumberedLine]) -> tuple[Kind, Iterable[NumberedLine]]:
+def sniff(lines: Iterable[NumberedLine]) -> tuple[Kind, Iterable[NumberedLine]]:
     """The kind, and all the lines again, since standard input can be read only once."""
     seen, rest = [], iter(lines)
     kind: Kind | None = None
@@ -76,6 +78,8 @@ def _sniff(lines: Iterable[NumberedLine]) -> tuple[Kind, Iterable[NumberedLine]]
 
 def _kind_of(line: str) -> Kind | None:
     columns, words = split_columns(line), line.split()
+    if line.startswith('{"') and not is_label(words[-1]):
+        return "spans"
     if (
         len(words) == 2
         and is_label(words[1])

@@ -1,5 +1,6 @@
 """What training a CATS model needs: its options, examples, schedule and Trainer."""
 
+import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from typing import Any, Self
 
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
+from hf_mrl.formats.mentions import KEY
 from hf_mrl.heads.gold import Annotated, Target, annotate
 from hf_mrl.models.cats.examples import (
     MOST_STRINGS,
@@ -20,12 +22,22 @@ from hf_mrl.models.cats.examples import (
 from hf_mrl.models.cats.forms import Marks, Spellings
 from hf_mrl.models.cats.hints import Hints
 from hf_mrl.models.cats.modeling import CatsForSegmentation
+from hf_mrl.models.predictions import analyze_like
 from hf_mrl.runtime.encoder_vectors import EncoderVectors, VectorCache
 from hf_mrl.runtime.torch_backend import TorchBackend
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.augmentation import Augmenter
-from hf_mrl.training.design import Design, Prepared, Schedule, scaled_schedule, sentences_of
+from hf_mrl.training.design import (
+    Design,
+    Prepared,
+    Schedule,
+    scaled_schedule,
+    scheme_of,
+    schemes_of,
+    sentences_of,
+)
+from hf_mrl.training.dev_scores import dev_scores
 from hf_mrl.training.finetuning.cats import adapt_cats
 from hf_mrl.training.sampling import Portion
 from hf_mrl.training.trainer import MrlTrainer, say
@@ -45,11 +57,27 @@ class CatsTrainer(MrlTrainer):
 
     Args:
         cache: a file for a frozen encoder's vectors, so that it reads each training sentence once.
+        other_dev: treebanks whose dev sets are scored too, each in its own scheme. A score of theirs helps
+            to choose the checkpoint only where `eval_dataset` has none, as with a corpus of entities.
     """
 
-    def __init__(self, *args: Any, cache: Path | None = None, **kwargs: Any) -> None:
-        self.cache = cache
+    def __init__(
+        self, *args: Any, cache: Path | None = None, other_dev: Sequence[Treebank] = (), **kwargs: Any
+    ) -> None:
+        self.cache, self.other_dev = cache, other_dev
         super().__init__(*args, **kwargs)
+
+    def with_other_scores(self, scores: dict[str, float]) -> dict[str, float]:
+        processor = self.processing_class
+        for treebank in self.other_dev:
+            scheme = processor.schemes.index(treebank.scheme) if treebank.scheme in processor.schemes else 0
+            predictor = self.model.predictor().answering(scheme=scheme)
+            fields = [KEY] if treebank.labels_only else self.scored_fields
+            found = dev_scores(treebank.dev, analyze_like(predictor, treebank.dev), fields, processor.fields)
+            scores |= {
+                f"{treebank.scheme}/{name}" if name in scores else name: n for name, n in found.items()
+            }
+        return scores
 
     def make_collator(self) -> CatsCollator:
         processor, examples, vectors = self.processing_class, self.train_dataset, None
@@ -85,6 +113,7 @@ class CatsDesign(Design):
 
     model_class = CatsForSegmentation
     trainer_class = CatsTrainer
+    learns_entities = True
 
     encoder: str | None = None
     analysers: Sequence[str] = ()
@@ -102,14 +131,25 @@ class CatsDesign(Design):
         return self.encoder
 
     def fit(self, treebanks: Sequence[Treebank], splitter: Splitter, seed: int) -> Prepared:
-        normalizer, train = splitter.normalizer, sentences_of(treebanks)
-        parts = [annotate(each.sentences, normalizer) for each in treebanks]
+        normalizer, schemes = splitter.normalizer, schemes_of(treebanks)
+        parts, augmented, first = [], [], []
+        for each in treebanks:
+            scheme, is_guessed = scheme_of(each, treebanks), each.labels_only and not treebanks[0].labels_only
+            parts.append(annotate(each.sentences, normalizer, scheme=scheme, is_guessed=is_guessed))
+            first += [] if scheme or is_guessed else [each]
+            if self.augment and not is_guessed:
+                augmented += annotate(_augment(each.sentences, normalizer, seed), normalizer, scheme=scheme)
         gold = list(chain.from_iterable(parts))
-        augmented = annotate(_augment(train, normalizer, seed), normalizer) if self.augment else []
         silver = annotate(chain.from_iterable(map(as_sentences, self.labelled)), normalizer)
-        processor = fit_processor(gold, splitter, extra=augmented + silver, most_strings=self.most_strings)
-        processor.marks = Marks.fit(train, normalizer)
-        processor.spellings = Spellings.fit(gold, silver)
+        processor = fit_processor(
+            gold,
+            splitter,
+            extra=augmented + silver,
+            schemes=schemes if schemes[1:] else (),
+            most_strings=self.most_strings,
+        )
+        processor.marks = Marks.fit(sentences_of(first), normalizer)
+        processor.spellings = Spellings.fit([s for s in gold if not (s[0].scheme or s[0].is_guessed)], silver)
         silver += _fragments(silver, seed) if self.augment else []
         if self.analysers:
             processor.hints = Hints(self.analysers)
@@ -121,7 +161,7 @@ class CatsDesign(Design):
 
         repeats = max(1, _GOLD_SHARE * sum(map(len, silver)) / sum(map(len, gold)))
         sources = [
-            Portion(len(part), max(round(len(part) * repeats * treebank.weight), 1))
+            Portion(len(part), math.ceil(len(part) * repeats * treebank.weight))
             for part, treebank in zip(parts, treebanks, strict=True)
         ]
         copies = round(_AUGMENTED_SHARE * sum(each.draws for each in sources))
@@ -132,18 +172,35 @@ class CatsDesign(Design):
         lengths = list(map(len, prepared.examples))
         gold, augmented = sum(each.size for each in prepared.sources[:-2]), prepared.sources[-2].size
         del lengths[gold : gold + augmented]
+        if self._uses_muon:
+            schedule = scaled_schedule(lengths, epochs=12, most_epochs=60, batch_tokens=1200)
+            return schedule._replace(learning_rate=6e-3, bf16=True)
         epochs = 12 if prepared.model.processor.subwords else 25
         return scaled_schedule(lengths, epochs=epochs, most_epochs=80, batch_tokens=500)
 
+    @property
+    def _uses_muon(self) -> bool:
+        """Weights that were trained before are adjusted more gently, by AdamW alone."""
+        return not (self.base or self.encoder or self.config.get("decoder") == "attention")
+
     def report(self, treebank: Treebank, prepared: Prepared) -> None:
         processor = prepared.model.processor
+        scheme = processor.schemes.index(treebank.scheme) if treebank.scheme in processor.schemes else 0
         for name, sentences in (("train", treebank.sentences), ("dev", treebank.dev)):
-            gold = annotate(sentences, processor.normalizer)
+            if treebank.labels_only or not (gold := annotate(sentences, processor.normalizer, scheme=scheme)):
+                continue
             missed = ", ".join(f"{key} {n:.2%}" for key, n in unrepresentable_share(gold, processor).items())
             say(f"{name}: {sum(map(len, gold)):,} tokens; gold that the labels cannot represent: {missed}")
 
     def trainer_options(self, treebanks: Sequence[Treebank]) -> dict[str, Any]:
-        return super().trainer_options(treebanks) | {"cache": self.cache}
+        own = [each for each in treebanks[1:] if not each.labels_only and not scheme_of(each, treebanks)]
+        return {
+            "eval_dataset": [sentence for each in (treebanks[0], *own) for sentence in each.dev],
+            "other_dev": [each for each in treebanks[1:] if each.dev and not any(each is one for one in own)],
+            "scored_fields": [KEY] if treebanks[0].labels_only else None,
+            "cache": self.cache,
+            "muon": self._uses_muon,
+        }
 
 
 def prepare_cats(
@@ -171,7 +228,8 @@ def prepare_cats(
     treebanks = [each for each in items if isinstance(each, Treebank)]
     if rest := [each for each in items if not isinstance(each, Treebank)]:
         treebanks.append(Treebank(rest))
-    return design.checked().prepare(treebanks, language, seed)
+    design = design.checked()
+    return design.prepare(*design.mix(treebanks, language), seed)
 
 
 def _augment(sentences: Sequence[Sentence], normalizer: Normalizer, seed: int) -> Iterator[Sentence]:

@@ -18,6 +18,7 @@ from hf_mrl.nn.word_vectors import read_word_vectors
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.finetuning.base_model import choose_splitter, load_base
+from hf_mrl.training.mixing import mix
 from hf_mrl.training.sampling import Portion
 from hf_mrl.training.trainer import say
 from hf_mrl.training.treebank import Treebank
@@ -37,6 +38,8 @@ class Schedule(NamedTuple):
     epochs: float
     batch_size: int
     learning_rate: float
+    # Whether to use mixed precision on a processor that has it.
+    bf16: bool = False
 
 
 @dataclass(kw_only=True)
@@ -52,6 +55,7 @@ class Design:
     trainer_class: ClassVar[Any]
     # The weight whose last rows are the pretrained word vectors.
     vectors_weight: ClassVar[str]
+    learns_entities: ClassVar[bool] = False
 
     base: Any = None
     config: dict[str, Any] = field(default_factory=dict)
@@ -79,14 +83,23 @@ class Design:
     def trainer_options(self, treebanks: Sequence[Treebank]) -> dict[str, Any]:
         return {"eval_dataset": [sentence for each in treebanks for sentence in each.dev]}
 
-    def prepare(self, treebanks: Sequence[Treebank], language: str | None, seed: int) -> Prepared:
-        """Call it on a `checked` design. The first treebank names the model's scheme."""
-        splitter = self._fit_splitter(treebanks, Normalizer(self._choose_language(language, treebanks)))
+    def mix(self, treebanks: Sequence[Treebank], language: str | None) -> tuple[list[Treebank], Normalizer]:
+        """Call it on a `checked` design. It gives the arguments of `prepare`."""
+        normalizer = Normalizer(self._choose_language(language, treebanks))
+        if not self.learns_entities and any(each.labels_only for each in treebanks):
+            raise HfMrlError("only `train cats` learns from a corpus of entity labels; give CoNLL-U")
+        return mix(treebanks, normalizer, self.base) if self.learns_entities else list(treebanks), normalizer
+
+    def prepare(self, treebanks: Sequence[Treebank], normalizer: Normalizer, seed: int) -> Prepared:
+        """The first treebank names the model's scheme."""
+        splitter = self._fit_splitter(treebanks, normalizer)
         set_seed(seed)
         prepared = self.fit(treebanks, splitter, seed)
         about = prepared.model.processor.about
         licences = filter(None, [about.get("licence"), *(each.licence for each in treebanks)])
-        stated = {"scheme": treebanks[0].scheme, "licence": " AND ".join(dict.fromkeys(licences))}
+        inherits = treebanks[0].labels_only and self.base
+        scheme = self.base.processor.about.get("scheme") if inherits else treebanks[0].scheme
+        stated = {"scheme": scheme, "licence": " AND ".join(dict.fromkeys(licences))}
         about |= {key: value for key, value in stated.items() if value}
         return prepared
 
@@ -120,10 +133,13 @@ class Design:
         return language
 
     def _fit_splitter(self, treebanks: Sequence[Treebank], normalizer: Normalizer) -> Splitter:
-        if not (sentences := sentences_of(treebanks)):
+        if not sentences_of(treebanks):
             raise HfMrlError("there is no sentence to train on")
+        # Another scheme may cut its text into other tokens.
+        treebanks = [each for each in treebanks if not each.labels_only and not scheme_of(each, treebanks)]
+        sentences = [each for each in sentences_of(treebanks) if each.comment("spacing") != "guessed"]
         base = self.base and self.base.processor.splitter
-        if not self.has_spacing(treebanks):
+        if not sentences or not self.has_spacing(treebanks):
             return base if base and base.normalizer == normalizer else Splitter(normalizer)
         learn_ends = not any(each.has_paragraphs for each in treebanks)
         return choose_splitter(base, sentences, normalizer, learn_sentence_ends=learn_ends)
@@ -135,6 +151,16 @@ class Design:
 
 def sentences_of(treebanks: Iterable[Treebank]) -> list[Any]:
     return [sentence for each in treebanks for sentence in each.sentences]
+
+
+def schemes_of(treebanks: Sequence[Treebank]) -> list[str]:
+    """A later treebank that names no scheme follows the first."""
+    named = (each.scheme for each in treebanks[1:] if each.scheme and not each.labels_only)
+    return list(dict.fromkeys([treebanks[0].scheme or "unknown", *named]))
+
+
+def scheme_of(treebank: Treebank, treebanks: Sequence[Treebank]) -> int:
+    return schemes_of(treebanks).index(treebank.scheme) if treebank.scheme and not treebank.labels_only else 0
 
 
 def read_vectors(path: Path | None, needed: Iterable[str]) -> tuple[list[str], Array | None]:

@@ -6,12 +6,20 @@ from functools import cache
 import numpy as np
 
 from hf_mrl.documents import Sentence, Token
+from hf_mrl.documents.entities import is_label
 from hf_mrl.models.predictions import Calibration
 from hf_mrl.scoring import Score, conll18_scores
-from hf_mrl.scoring.entities import entity_score, is_label
+from hf_mrl.scoring.entities import entity_score
 from hf_mrl.training.treebank import annotates
 
-_METRIC_OF_FIELD = {"form": "Words", "upos": "UPOS", "feats": "UFeats", "lemma": "Lemmas"}
+_METRIC_OF_FIELD = {
+    "form": "Words",
+    "upos": "UPOS",
+    "feats": "UFeats",
+    "lemma": "Lemmas",
+    "head": "UAS",
+    "deprel": "LAS",
+}
 
 
 def dev_scores(
@@ -58,7 +66,8 @@ def _entity_labels(sentence: Sentence, column: str) -> list[tuple[str, str]]:
 
 
 def as_metrics(scores: dict[str, float], prefix: str) -> dict[str, float]:
-    scores = scores | {"score": round(sum(scores.values()) / len(scores), 3)}
+    counted = [value for name, value in scores.items() if "/" not in name]
+    scores = scores | {"score": round(sum(counted) / max(len(counted), 1), 3)}
     return {f"{prefix}_{name.lower()}": value for name, value in scores.items()}
 
 

@@ -1,6 +1,7 @@
 """Teachers label raw text for a student, in shards that a stopped run keeps."""
 
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,15 +11,18 @@ import regex
 from tqdm import tqdm
 
 from hf_mrl.errors import HfMrlError
-from hf_mrl.formats.conllu import stream_conllu, write_conllu
-from hf_mrl.formats.textfile import read_lines, read_text, write_atomically
+from hf_mrl.formats.conllu import write_conllu
+from hf_mrl.formats.textfile import read_lines, read_text, uncompressed_name, write_atomically
 from hf_mrl.inference.analyzer import Analyzer
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
+from hf_mrl.training.entity_corpora import Named
+from hf_mrl.training.treebank import is_entity_corpus, read_sentences
 
 SHARD_TOKENS = 100_000
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_JSON_STRING = regex.compile(r'"(?:[^"\\\n]|\\["\\/bfnrtu])*"')
 _SHARED_RUN = 8
 _HEADING = "Model-labelled text."
 
@@ -29,18 +33,28 @@ class HeldOut:
 
     def __init__(self, paths: Iterable[Path], normalizer: Normalizer, *, encoding: str = "utf-8") -> None:
         self.normalizer = normalizer
-        self._runs = {
-            run
-            for path in paths
-            for document in stream_conllu(path, encoding=encoding)
-            for run in _runs(self.words([token.text for token in document.tokens]))
-        }
+        texts = (text for path in paths for text in _texts(path, encoding))
+        splitter = Splitter(normalizer)
+        pieces = (each for text in texts for each in ([text], *(s.tokens for s in splitter.split(text))))
+        self._runs = {run for each in pieces for run in _runs(self.words(each))}
 
     def words(self, tokens: Sequence[str]) -> tuple[str, ...]:
         return tuple(_WORD.findall(self.normalizer.lower(" ".join(self.normalizer.normalize_all(tokens)))))
 
     def holds(self, words: tuple[str, ...]) -> bool:
         return not self._runs.isdisjoint(_runs(words))
+
+
+def _texts(path: Path, encoding: str) -> Iterator[str]:
+    """The sentences of a treebank or an entity corpus, the strings of JSON, or else the lines."""
+    kind = Path(uncompressed_name(path.name)).suffix.lower()
+    if kind in (".json", ".jsonl"):
+        yield from map(json.loads, _JSON_STRING.findall(read_text(path, encoding=encoding)))
+    elif kind == ".txt" and not is_entity_corpus(path, encoding):
+        yield from (line for _, line in read_lines(path, encoding=encoding))
+    else:
+        for each in read_sentences(path, encoding=encoding):
+            yield each.text if isinstance(each, Named) else " ".join(token.text for token in each.tokens)
 
 
 def _runs(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

@@ -144,7 +144,8 @@ def prepare_ptrnet(
         seed: that of the new weights and of the changed copies of the sentences.
     """
     treebank = train if isinstance(train, Treebank) else Treebank.of_pairs(train)
-    return (design or PtrNetDesign()).checked().prepare([treebank], language, seed)
+    design = (design or PtrNetDesign()).checked()
+    return design.prepare(*design.mix([treebank], language), seed)
 
 
 def _readings(

@@ -23,11 +23,14 @@ def train_model(design: Design, treebanks: Sequence[Treebank], settings: RunSett
 
     Args:
         design: a `checked` design of the architecture.
-        treebanks: what to learn from. One without a dev set gives up its last tenth.
+        treebanks: what to learn from. If the first has no dev set, it gives up its last tenth.
         settings: those of the run, which `check_output` has passed.
     """
-    treebanks = [each.with_dev() for each in treebanks]
-    model, examples, sources = prepared = design.prepare(treebanks, None, settings.seed)
+    first = min(treebanks, key=lambda each: each.labels_only)
+    treebanks, normalizer = design.mix(
+        [each.with_dev() if each is first else each for each in treebanks], None
+    )
+    model, examples, sources = prepared = design.prepare(treebanks, normalizer, settings.seed)
     model.processor.about |= {"name": settings.name or settings.out.resolve().name, "version": "1"}
     for treebank in treebanks:
         design.report(treebank, prepared)

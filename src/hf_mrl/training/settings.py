@@ -30,7 +30,7 @@ class RunSettings:
     evaluations: int = 10
     seed: int = 1
     device: str | None = None
-    bf16: bool = False
+    bf16: bool | None = None
     workers: int = 0
     resume: bool = False
     overwrite: bool = False
@@ -81,7 +81,7 @@ def training_arguments(settings: RunSettings, defaults: Schedule) -> Any:
         load_best_model_at_end=True,
         seed=settings.seed,
         use_cpu=device.type == "cpu",
-        bf16=settings.bf16,
+        bf16=defaults.bf16 and has_bf16(device) if settings.bf16 is None else settings.bf16,
         dataloader_num_workers=settings.workers,
         ddp_find_unused_parameters=True,
         accelerator_config={"non_blocking": device.type == "cuda"},
@@ -99,6 +99,11 @@ def training_arguments(settings: RunSettings, defaults: Schedule) -> Any:
     elif ":" in (settings.device or ""):
         raise HfMrlError(f"each process takes a device of its own, so --device cannot be {settings.device}")
     return arguments
+
+
+def has_bf16(device: torch.device) -> bool:
+    """Whether this is a CPU on which bf16 is quicker than single precision."""
+    return device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
 
 
 def choose_device(name: str | None) -> torch.device:

@@ -15,10 +15,11 @@ from transformers import TrainerCallback, TrainerControl, TrainerState, Training
 
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
-from hf_mrl.models.predictions import Calibration, Placer
+from hf_mrl.models.predictions import Calibration, analyze_like
 from hf_mrl.training.dev_scores import as_metrics, calibrate, dev_scores
 from hf_mrl.training.finetuning.base_model import base_of, duplicate
 from hf_mrl.training.hub_trainer import HubTrainer
+from hf_mrl.training.optimizer import MuonAdamW, hidden_matrices
 from hf_mrl.training.sampling import Batches, LengthGroupedBatches, Portion
 from hf_mrl.training.treebank import as_sentences
 
@@ -42,6 +43,8 @@ class MrlTrainer(HubTrainer):
         sources: how to draw an epoch from `train_dataset`; by default, every example once.
         encoder_learning_rate: the rate of a pretrained transformer, which needs a far lower one.
         minutes: a time limit, within which the learning rate still decays to zero.
+        muon: whether Muon trains the hidden layers, and AdamW only the rest.
+        scored_fields: the fields of a word to score on dev; by default, all that the model fills.
     """
 
     def __init__(
@@ -50,12 +53,14 @@ class MrlTrainer(HubTrainer):
         sources: Sequence[Portion] | None = None,
         encoder_learning_rate: float = 4e-5,
         minutes: float | None = None,
+        muon: bool = False,
+        scored_fields: Sequence[str] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
-        self.sources, self.encoder_learning_rate = sources, encoder_learning_rate
+        self.sources, self.encoder_learning_rate, self.muon = sources, encoder_learning_rate, muon
         self.model_accepts_loss_kwargs = False
-        self.scored_fields = self.processing_class.fields
+        self.scored_fields = scored_fields or self.processing_class.fields
         self._base: Any = None
         self._beaten: dict[str, Any] | None = None
         if self.args.n_gpu > 1:  # DataParallel would cut our flat batches in the middle of their tokens.
@@ -77,8 +82,11 @@ class MrlTrainer(HubTrainer):
     def analyze_dev(self, dataset: Any) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
         """The gold sentences of `dataset`, and the model's analysis of their tokens, with scores."""
         gold = as_sentences(dataset)
-        texts = [[token.text for token in sentence.tokens] for sentence in gold]
-        return gold, Placer(self.model.predictor().predict(texts)).like(gold)
+        return gold, analyze_like(self.model.predictor(), gold)
+
+    def with_other_scores(self, scores: dict[str, float]) -> dict[str, float]:
+        """The scores on `eval_dataset`, and any more. One with a slash in its name is only reported."""
+        return scores
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
         if self._beaten:  # The examples are encoded for the model that the base replaced.
@@ -128,17 +136,22 @@ class MrlTrainer(HubTrainer):
 
     def create_optimizer(self, *args: Any, **kwargs: Any) -> torch.optim.Optimizer:
         if self.optimizer is None:
-            groups: dict[tuple[bool, bool], list[torch.nn.Parameter]] = {}
+            groups: dict[tuple[bool, bool, bool], list[torch.nn.Parameter]] = {}
+            orthogonal = hidden_matrices(self.model) if self.muon else set()
             for name, parameter in self.model.named_parameters():
-                groups.setdefault((".transformer." in name, parameter.ndim > 1), []).append(parameter)
+                key = ".transformer." in name, parameter.ndim > 1, parameter in orthogonal
+                groups.setdefault(key, []).append(parameter)
             kind, options = self.get_optimizer_cls_and_kwargs(self.args, self.model)
+            if self.muon:
+                kind = partial(MuonAdamW, dtype=torch.bfloat16 if self.args.bf16 else torch.float32)
             settings = [
                 {
                     "params": parameters,
                     "lr": self.encoder_learning_rate if is_pretrained else self.args.learning_rate,
                     "weight_decay": self.args.weight_decay if is_matrix else 0.0,
+                    "orthogonal": is_orthogonal,
                 }
-                for (is_pretrained, is_matrix), parameters in groups.items()
+                for (is_pretrained, is_matrix, is_orthogonal), parameters in groups.items()
             ]
             self.optimizer = kind(settings, **options)
         return self.optimizer
@@ -165,7 +178,7 @@ class MrlTrainer(HubTrainer):
         """Words, UPOS, UFeats, Lemmas and label columns as percentages, for the fields that are trained."""
         if eval_dataset is None and self.eval_dataset is None:
             raise HfMrlError("there is nothing to evaluate: give the Trainer an eval_dataset")
-        found = self._score_and_calibrate() if eval_dataset is None else self._score(eval_dataset)
+        found = self._score_and_calibrate() if eval_dataset is None else self._score(eval_dataset)[0]
         metrics = as_metrics(found, metric_key_prefix)
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
@@ -175,26 +188,23 @@ class MrlTrainer(HubTrainer):
         """The dev scores of another model of this architecture. A field that it lacks scores 0."""
         twin = copy.copy(self)
         twin.model, twin.processing_class = model, model.processor
-        return as_metrics(twin._score(self.eval_dataset), "base")
-
-    def _score(self, dataset: Any) -> dict[str, float]:
-        gold, predicted = self._analyze_uncalibrated(dataset)
-        return dev_scores(gold, predicted, self.scored_fields, self.processing_class.fields)
+        return as_metrics(twin._score(self.eval_dataset)[0], "base")
 
     def _score_and_calibrate(self) -> dict[str, float]:
-        processor = self.processing_class
-        gold, predicted = self._analyze_uncalibrated(self.eval_dataset)
-        processor.calibration = calibrate(gold, predicted)
-        processor.about["dev"] = dev_scores(gold, predicted, self.scored_fields, processor.fields)
-        return processor.about["dev"]
+        scores, self.processing_class.calibration = self._score(self.eval_dataset)
+        self.processing_class.about["dev"] = {name: n for name, n in scores.items() if "/" not in name}
+        return scores
 
-    def _analyze_uncalibrated(self, dataset: Any) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
+    def _score(self, dataset: Any) -> tuple[dict[str, float], Calibration]:
         processor = self.processing_class
         was_training, calibration = self.model.training, processor.calibration
         self.model.eval()
         processor.calibration = Calibration()
         try:
-            return self.analyze_dev(dataset)
+            gold, predicted = self.analyze_dev(dataset)
+            scores = dev_scores(gold, predicted, self.scored_fields, processor.fields)
+            scores = self.with_other_scores(scores) if dataset is self.eval_dataset else scores
+            return scores, calibrate(gold, predicted)
         finally:
             processor.calibration = calibration
             self.model.train(was_training)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import groupby, pairwise, zip_longest
 from pathlib import Path
@@ -9,11 +10,14 @@ from typing import Any, Self
 
 from hf_mrl.documents import Document, Sentence, Word
 from hf_mrl.errors import FileError, HfMrlError
-from hf_mrl.formats.conllu import stream_conllu
-from hf_mrl.formats.textfile import PathLike
+from hf_mrl.formats.conllu import parse_conllu
+from hf_mrl.formats.mentions import KEY
+from hf_mrl.formats.textfile import PathLike, read_lines
 from hf_mrl.languages import language_code, language_of_file
 from hf_mrl.lattices import Lattice, read_lattices
 from hf_mrl.models.ptrnet.gold import pair_with_gold, read_gold
+from hf_mrl.scoring.files import sniff
+from hf_mrl.training.entity_corpora import Named, parse_named
 
 # A gold sentence, after its lattice if it has one.
 Pair = tuple[Lattice | None, Sentence]
@@ -54,7 +58,14 @@ class Treebank:
     def __post_init__(self) -> None:
         if not self.weight > 0:
             raise HfMrlError(f"a treebank's weight must be above 0, not {self.weight}")
-        self.sentences, self.dev = as_sentences(self.sentences), as_sentences(self.dev)
+        self.sentences, self.dev = list(self.sentences), list(self.dev)
+        kinds = {isinstance(each, Named) for each in (*self.sentences, *self.dev)}
+        if len(kinds) > 1:
+            raise HfMrlError("a treebank and its dev set must both be CoNLL-U, or both entity corpora")
+        # An entity corpus has no words until `mix` gives it some, and they teach nothing.
+        self.labels_only = True in kinds
+        if not self.labels_only:
+            self.sentences, self.dev = as_sentences(self.sentences), as_sentences(self.dev)
         self.language = stated_language(self.language, self.files)
         self.scheme = self.scheme or next((Path(each).name.partition(".")[0] for each in self.files), None)
 
@@ -63,16 +74,16 @@ class Treebank:
         cls,
         *files: PathLike,
         dev: PathLike | None = None,
-        labels: Sequence[str] = (),
+        labels: Sequence[str] = (KEY,),
         encoding: str = "utf-8",
         **about: Any,
     ) -> Self:
-        """A treebank of CoNLL-U files, each of which may annotate other columns.
+        """A treebank of CoNLL-U files, each of which may annotate other columns, or a corpus of entities.
 
         Args:
             files: the files to train on.
             dev: the file that chooses the best checkpoint.
-            labels: the MISC keys to learn too, such as NER.
+            labels: the MISC keys to learn too.
             encoding: that of the files.
             about: its `language`, `scheme`, `licence` or `weight`.
         """
@@ -97,9 +108,15 @@ class Treebank:
         if len(self.sentences) < 2:
             raise HfMrlError("training needs at least two sentences, or a --dev file")
         cut = -max(len(self.sentences) // 10, 1)
-        kept = replace(self, lattices=self.lattices[:cut], dev_lattices=self.lattices[cut:])
-        kept.sentences, kept.dev = self.sentences[:cut], self.sentences[cut:]
+        kept = self.having(self.sentences[:cut], self.sentences[cut:])
+        kept.lattices, kept.dev_lattices = self.lattices[:cut], self.lattices[cut:]
         return kept
+
+    def having(self, sentences: Sequence[Any], dev: Sequence[Any] | None = None) -> Self:
+        """A copy with these sentences, which are masked already."""
+        twin = copy(self)
+        twin.sentences, twin.dev = sentences, self.dev if dev is None else dev
+        return twin
 
     @property
     def has_paragraphs(self) -> bool:
@@ -123,11 +140,23 @@ def stated_language(language: str | None, files: Iterable[PathLike]) -> str | No
     return next(filter(None, map(language_of_file, files)), None)
 
 
-def read_sentences(path: PathLike, labels: Sequence[str] = (), encoding: str = "utf-8") -> list[Sentence]:
-    documents = stream_conllu(path, encoding=encoding, labels=labels)
-    if sentences := as_sentences(sentence for each in documents for sentence in each.sentences):
-        return sentences
-    raise FileError(path, None, "there is no sentence in it")
+def is_entity_corpus(path: PathLike, encoding: str) -> bool:
+    """A pipe can be read only once, and is taken for CoNLL-U."""
+    return Path(path).is_file() and sniff(read_lines(path, encoding=encoding))[0] in ("bmes", "spans")
+
+
+def read_sentences(path: PathLike, labels: Sequence[str] = (), encoding: str = "utf-8") -> list[Any]:
+    """Those of CoNLL-U, or the `Named` ones of an entity corpus."""
+    kind, lines = sniff(read_lines(path, encoding=encoding))
+    sentences: list[Any]
+    if kind in ("bmes", "spans"):
+        sentences = parse_named(lines, path, kind)
+    else:
+        documents = filter(None, parse_conllu(lines, path, labels=labels))
+        sentences = as_sentences(sentence for each in documents for sentence in each.sentences)
+    if not sentences:
+        raise FileError(path, None, "there is no sentence in it")
+    return sentences
 
 
 def read_pairs(
@@ -203,6 +232,6 @@ def _restated(word: Word, blank: dict[str, str], keeps_features: bool) -> Word:
 
 def annotates(sentence: Sentence, column: str) -> bool:
     """Whether a sentence of `as_sentences` has gold for a field of `Word`, or for a label key."""
-    if column in ("form", "lemma", "upos", "xpos", "feats"):
+    if column in ("form", "lemma", "upos", "xpos", "feats", "head", "deprel"):
         return any(getattr(word, column) is not None for word in sentence.words)
     return any(column in (word.labels or ()) for word in sentence.words)

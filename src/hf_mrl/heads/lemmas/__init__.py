@@ -47,8 +47,9 @@ class LemmaHead(Head):
             for word, lemma, edits in _gold_lemmas(token, plans, text.characters):
                 rewrites += [edits] if edits else []
                 if lemma and token in text.gold and not is_private(f"{word.form}\t{lemma}"):
-                    votes[f"{word.form}\t{word.upos}"][lemma] += text.gold[token]
-                    votes[f"{word.form}\t{word.upos}\t{word.feats}"][lemma] += text.gold[token]
+                    key = _key(word.form, word.upos, token.scheme)
+                    votes[key][lemma] += text.gold[token]
+                    votes[f"{key}\t{word.feats}"][lemma] += text.gold[token]
         best = {key: lemmas.most_common(1)[0][0] for key, lemmas in votes.items()}
         dictionary = {key: lemma for key, lemma in best.items() if best.get(key.rpartition("\t")[0]) != lemma}
         edit_set = EditSet.fit(rewrites, most=_MOST_EDITS, least_count=2)
@@ -83,7 +84,7 @@ class LemmaHead(Head):
 
     def misses(self, target: Target) -> Iterator[str]:
         for word, (start, end, _) in zip(target.token.words, target.layout.plans, strict=True):
-            listed = self._look_up(word.form, word.upos, word.feats)
+            listed = self._look_up(_key(word.form, word.upos, target.token.scheme), word.feats)
             is_reached = self.edits.allows(target.answers[self.name][start:end])
             if word.lemma and (listed != word.lemma if listed else not is_reached):
                 yield "lemma"
@@ -97,6 +98,7 @@ class LemmaHead(Head):
             key: lemma
             for key, lemma in base.dictionary.items()
             if "\t".join(key.split("\t")[:2]) not in self.dictionary
+            and "\n" not in key
             and set(lemma).difference(key) <= letters
             and not is_private(f"{key}\t{lemma}")
         }
@@ -121,7 +123,8 @@ class LemmaHead(Head):
             given: those `states`, the words' `word_inputs` as `inputs`, and their tags' ids as `labels`.
         """
         scripts, language = self.characters.scripts, self.characters.normalizer.language
-        found = [self._look_up(word[0], each[0], each[1]) for word, each in zip(words, tags, strict=True)]
+        pairs = zip(words, tags, strict=True)
+        found = [self._look_up(_key(word[0], each[0], self.scheme), each[1]) for word, each in pairs]
         unlisted = [i for i, lemma in enumerate(found) if lemma is None and scripts.is_native(words[i][1])]
         if unlisted:
             texts = [words[index][1] for index in unlisted]
@@ -139,8 +142,7 @@ class LemmaHead(Head):
             lemmas.append(lemma or form)
         return lemmas
 
-    def _look_up(self, form: str, upos: str | None, feats: str | None) -> str | None:
-        key = f"{form}\t{upos}"
+    def _look_up(self, key: str, feats: str | None) -> str | None:
         lemma = self.dictionary.get(key)
         return lemma and self.dictionary.get(f"{key}\t{feats}", lemma)
 
@@ -165,6 +167,10 @@ class LemmaHead(Head):
             if any(ids)
             else letters
         )
+
+
+def _key(form: str, upos: str | None, scheme: int) -> str:
+    return f"{scheme}\n{form}\t{upos}" if scheme else f"{form}\t{upos}"
 
 
 def _inputs(words: Array, sizes: Array, labels: Array) -> Arrays:

@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from hf_mrl.heads.edits import Layout
+from hf_mrl.heads.entities import mention_columns
 from hf_mrl.heads.gold import AnnotatedToken, GoldBatch, Target, TrainingText
-from hf_mrl.heads.head import Head, Rows, label_pieces, layer_rows
+from hf_mrl.heads.head import Head, Rows, bar, foreign_labels, label_pieces, layer_rows
 from hf_mrl.nn.characters import CharacterVocabulary
 from hf_mrl.nn.ragged import MISSING, Array, Arrays, flatten, starts_of
 from hf_mrl.runtime.backend import Backend
@@ -20,36 +21,41 @@ Tags = tuple[str | None, str | None, str | None, dict[str, str] | None]
 
 
 class TagHead(Head):
-    """`labels` has the values of each column, "upos" first."""
+    """`labels` has the values of each column, "upos" first, and `foreign` its `foreign_labels`."""
 
     name = "tagger"
 
-    def __init__(self, labels: dict[str, list[str]]) -> None:
-        self.labels = labels
+    def __init__(self, labels: dict[str, list[str]], foreign: dict[str, list[list[int]]]) -> None:
+        self.labels, self.foreign = labels, foreign
         self._ids = {name: {value: id for id, value in enumerate(values)} for name, values in labels.items()}
 
     @classmethod
     def fit(cls, text: TrainingText) -> Self:
-        """The values of UPOS, and of every other column that the gold fills, commonest first."""
+        """The values of UPOS, and of each other column that the gold fills, but not with mentions."""
         gold = [word for token in text.gold for word in token.words]
         columns = {"upos", "feats", "xpos", *(name for word in gold for name, _ in word.labels)}
+        columns -= mention_columns(text.plans).keys()
         kinds = dict.fromkeys(w._replace(form="", lemma=None) for token in text.plans for w in token.words)
         labels = {"upos": [""]}
         for name in sorted(name for name in columns if any(word.label(name) for word in gold)):
             values = Counter(value for word in kinds if (value := word.label(name)) is not None)
             labels[name] = [value for value, _ in values.most_common(_MOST_LABELS)]
-        return cls(labels)
+        # A scheme's augmented and model-labelled text shows it too.
+        used = {(token.scheme, w._replace(form="", lemma=None)) for token in text.plans for w in token.words}
+        foreign = {
+            name: foreign_labels(labels[name], ((at, w.label(name)) for at, w in used)) for name in labels
+        }
+        return cls(labels, {name: ids for name, ids in foreign.items() if ids})
 
     @classmethod
     def from_dict(cls, vocabulary: Mapping[str, Any], characters: CharacterVocabulary) -> Self:
-        return cls(vocabulary["labels"])
+        return cls(vocabulary["labels"], vocabulary.get("foreign_labels", {}))
 
     def to_dict(self) -> dict[str, Any]:
-        return {"labels": self.labels}
+        return {"labels": self.labels, "foreign_labels": self.foreign}
 
     @classmethod
     def network(cls, config: Any) -> Any:
-
         from hf_mrl.heads.tags.network import WordTagger
 
         return WordTagger(config)
@@ -76,7 +82,7 @@ class TagHead(Head):
             pieces = label_pieces(values)
             kept = [label for label in base.labels.get(name, ()) if label_pieces([label]) <= pieces]
             labels[name] = list(dict.fromkeys(values + kept))
-        return type(self)(labels)
+        return type(self)(labels, self.foreign)
 
     def rows(self) -> dict[str, Rows]:
         upos = self.labels["upos"]
@@ -87,6 +93,11 @@ class TagHead(Head):
         for index, name in enumerate(name for name in self.labels if name in ("upos", "feats")):
             rows |= layer_rows(f"lemmatizer.tags.{index}.vectors", f"lemma {name}", _parts(self.labels[name]))
         return rows
+
+    def score(self, backend: Backend, **inputs: Array) -> tuple[Array, Array]:
+        """The words' states, and the log-probabilities of their UPOS."""
+        hidden, scores = backend.run(self.name, **inputs)
+        return hidden, self._bar(scores, "upos")
 
     def best(self, scores: Array, counts: Array) -> tuple[Array, Array]:
         """Each word's UPOS, and the log-probability of all those of each token, of `counts` words."""
@@ -102,14 +113,23 @@ class TagHead(Head):
         for prior, start, size in zip(priors, starts_of(counts), counts, strict=True):
             paths: list[tuple[float, tuple[int, ...]]] = [(prior, ())]
             for word in options[start : start + size]:
-                longer = [(total + score, (*path, int(tag))) for total, path in paths for score, tag in word]
+                longer = [
+                    (total + score, (*path, int(tag)))
+                    for total, path in paths
+                    for score, tag in word
+                    if score > -np.inf
+                ]
                 paths = nlargest(count, longer)
             yield paths
 
     def describe(self, backend: Backend, hidden: Array, upos: Array) -> Array:
         """The ids of every column, (columns, words), for words with these states and UPOS."""
         others = backend.run("tagger.describe", hidden=hidden, upos=upos) if len(self.labels) > 1 else []
-        return np.stack([upos, *(scores.argmax(axis=1) for scores in others)])
+        barred = map(self._bar, others, list(self.labels)[1:])
+        return np.stack([upos, *(scores.argmax(axis=1) for scores in barred)])
+
+    def _bar(self, scores: Array, column: str) -> Array:
+        return bar(scores, self.foreign.get(column, ()), self.scheme)
 
     def read(self, ids: Array) -> list[Tags]:
         """The values behind `describe`'s ids."""

@@ -34,7 +34,7 @@ class SpellingDecoder(nn.Module):
         memory, state = self._read(context, spellings)
         present = targets != MISSING
         previous = nn.functional.pad(targets[:, :-1].clamp(min=0), (1, 0), value=self.end)
-        packed, _ = self.writer(pack_rows(self.characters(previous), present.sum(dim=1)), state)
+        packed, _ = self.writer(pack_rows(self.characters(previous), present.sum(dim=1).clamp(min=1)), state)
         queries, _ = pad_packed_sequence(packed, batch_first=True, total_length=targets.shape[1])
         scores = self._score(_attend(queries, memory, spellings)[present])
         return cross_entropy(scores, targets[present]), queries[targets >= self.space]

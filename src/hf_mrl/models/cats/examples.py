@@ -12,7 +12,17 @@ from hf_mrl.heads.edits import Edit, EditSet, plan_words, splitting_edits, word_
 from hf_mrl.heads.gold import Annotated, AnnotatedToken, Example, GoldBatch, Target, TrainingText
 from hf_mrl.models.cats.processor import CatsProcessor
 from hf_mrl.nn.characters import CharacterVocabulary
-from hf_mrl.nn.ragged import Array, distinct, flatten, lengths_of, owners_of, positions, ranges, starts_of
+from hf_mrl.nn.ragged import (
+    MISSING,
+    Array,
+    distinct,
+    flatten,
+    lengths_of,
+    owners_of,
+    positions,
+    ranges,
+    starts_of,
+)
 from hf_mrl.runtime.encoder_vectors import EncoderVectors
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
@@ -28,9 +38,10 @@ def fit_processor(
     splitter: Splitter,
     *,
     extra: Iterable[Annotated] = (),
+    schemes: Sequence[str] = (),
     most_strings: int = MOST_STRINGS,
 ) -> CatsProcessor:
-    """`extra` is augmented or model-labelled text."""
+    """`extra` is augmented or model-labelled text. `schemes` names the tokens', if there are several."""
     trusted = Counter(chain.from_iterable(gold))
     tokens = trusted + Counter(chain.from_iterable(extra))
     characters = CharacterVocabulary.fit(
@@ -41,14 +52,18 @@ def fit_processor(
     )
     splits = [_token_edits(token, splitter.normalizer) for token in tokens]
     plans = {split: plan_words(split) for split in dict.fromkeys(splits)}
-    text = TrainingText(trusted, dict(zip(tokens, map(plans.__getitem__, splits), strict=True)), characters)
+    text = TrainingText(
+        gold, trusted, dict(zip(tokens, map(plans.__getitem__, splits), strict=True)), characters
+    )
+    taught = [split for token, split in zip(tokens, splits, strict=True) if not token.is_guessed]
     insertions = Counter(plan.inserted for each in plans.values() for plan in each).most_common(_MOST_EDITS)
     return CatsProcessor(
         splitter,
         characters=characters,
-        edits=EditSet.fit(splits, most=_MOST_EDITS, least_count=1),
+        edits=EditSet.fit(taught, most=_MOST_EDITS, least_count=1),
         insertions=["", *sorted(filterfalse(is_private, dict(insertions)))],
         heads=filter(None, (kind.fit(text) for kind in HEADS)),
+        schemes=schemes,
     )
 
 
@@ -61,21 +76,24 @@ def _token_edits(token: AnnotatedToken, normalizer: Normalizer) -> tuple[Edit, .
 
 def encode_examples(sentences: Sequence[Annotated], processor: CatsProcessor) -> list[Example]:
     targets = {token: _target(token, processor) for token in set(chain.from_iterable(sentences))}
-    return [list(map(targets.__getitem__, sentence)) for sentence in sentences]
+    return [Example(map(targets.__getitem__, sentence), sentence.arcs) for sentence in sentences]
 
 
 def _target(token: AnnotatedToken, processor: CatsProcessor) -> Target:
     edits = _token_edits(token, processor.normalizer)
     layout = processor.layout(edits)
     answers = {name: head.answers(token, layout) for name, head in processor.heads.items()}
-    return Target(token, layout, processor.edits.ids(edits), answers)
+    return Target(
+        token, layout, [MISSING] * len(edits) if token.is_guessed else processor.edits.ids(edits), answers
+    )
 
 
 def unrepresentable_share(sentences: Sequence[Annotated], processor: CatsProcessor) -> dict[str, float]:
     """The share of tokens whose split, and of words whose other fields, `processor` cannot write."""
     targets = Counter(chain.from_iterable(encode_examples(sentences, processor)))
     words = sum(len(target.token.words) * count for target, count in targets.items())
-    shares = dict.fromkeys(["split", *processor.fields[1:]], 0.0)
+    unmeasured = {"form", *(name for head in processor.sentence_heads for name in head.fields)}
+    shares = dict.fromkeys(["split", *filterfalse(unmeasured.__contains__, processor.fields)], 0.0)
     for target, count in targets.items():
         shares["split"] += count * (not processor.edits.allows(target.edits)) / targets.total()
         for name in (name for head in processor.heads.values() for name in head.misses(target)):
@@ -109,8 +127,9 @@ class CatsCollator:
     def __call__(self, examples: Sequence[Example]) -> dict[str, Any]:
         processor, sizes = self.processor, lengths_of(examples)
         targets, chosen = distinct(list(chain.from_iterable(examples)))
-        texts, text_of = distinct([target.token.text for target in targets])
-        tokens = processor.encode_tokens(texts)
+        kinds, text_of = distinct([(target.token.text, target.token.scheme) for target in targets])
+        texts, schemes = zip(*kinds, strict=True)
+        tokens = processor.encode_tokens(texts, schemes)
         tokens["rarities"] = self._rarities[tokens["strings"]]
         lengths, starts = lengths_of(texts)[text_of], starts_of(lengths_of(texts))[text_of]
         if self.vectors is None:
@@ -123,6 +142,7 @@ class CatsCollator:
                 "spellings": processor.spell([[text] for text in texts])[text_of[chosen]],
                 "gold": processor.spell(forms, closed=True)[chosen],
             }
+            splits["gold"][np.array([target.token.is_guessed for target in targets])[chosen]] = MISSING
         else:
             edits = flatten(target.edits for target in targets)
             splits = {

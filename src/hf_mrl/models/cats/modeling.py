@@ -9,7 +9,7 @@ from transformers.utils import ModelOutput
 
 from hf_mrl.errors import HfMrlError
 from hf_mrl.heads import HEADS
-from hf_mrl.heads.gold import AnnotatedToken, AnnotatedWord
+from hf_mrl.heads.gold import Annotated, AnnotatedToken, AnnotatedWord
 from hf_mrl.models.base import MrlConfig, MrlModel
 from hf_mrl.models.cats.attention_decoder import AttentionDecoder
 from hf_mrl.models.cats.examples import CatsCollator, encode_examples
@@ -33,6 +33,8 @@ class CatsConfig(MrlConfig):
         encoder_config: that transformer's configuration, so that a checkpoint needs no base model.
         encoder_layers: if not 0, only so many of its first layers are kept, which is quicker.
         character_dilations, context_dilations: one convolution each, and how far apart its inputs lie.
+        parser_size, parser_layers: the width in each direction, and the depth, of the parser's BiLSTM.
+        entity_size: the width of the convolutions that find entities.
         labels: the values of each label column, "upos" first.
         heads: the sizes of each sentence head, by its name.
 
@@ -53,6 +55,9 @@ class CatsConfig(MrlConfig):
     context_dilations: list[int] = field(default_factory=lambda: [1, 2, 4, 1])
     decoder_size: int = 128
     word_size: int = 256
+    parser_size: int = 128
+    parser_layers: int = 2
+    entity_size: int = 128
     dropout: float = 0.3
     label_smoothing: float = 0.0
 
@@ -64,6 +69,7 @@ class CatsConfig(MrlConfig):
     num_insertions: int = 1
     num_lemma_edits: int = 0
     num_hint_buckets: int = 0
+    num_schemes: int = 1
 
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
@@ -179,7 +185,8 @@ class CatsForSegmentation(MrlModel):
         tokens = [
             AnnotatedToken(text, (word._replace(form=text),)) for text in ("one", "two", "three", "one")
         ]
-        examples = encode_examples([tokens, tokens[1:]], self.processor)
+        sentence = Annotated(tokens, [((1, None),)] * len(tokens))
+        examples = encode_examples([sentence, sentence[1:]], self.processor)
         batch = default_convert(CatsCollator(self.processor, examples)(examples))
         del batch["tokens"]["rarities"], batch["splits"]["gold"]
         states, vectors = self.character_encoder(**batch["tokens"])

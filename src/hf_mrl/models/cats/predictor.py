@@ -43,11 +43,15 @@ class CatsPredictor:
     """A token's score is the calibrated probability that its words' forms and UPOS tags are all right."""
 
     def __init__(self, processor: CatsProcessor, backend: Backend, *, decoder: str = "edit") -> None:
-        self.processor, self.backend = processor, backend
+        self.processor, self.backend, self.decoder = processor, backend, decoder
         self._splitting = (AttentionSplitting if decoder == "attention" else EditSplitting)(
             processor, backend
         )
         self._analyses: BoundedCache[tuple[str, Layout, bytes], Analysis] = BoundedCache(_CACHED_ANALYSES)
+
+    def answering(self, **options: Any) -> "CatsPredictor":
+        """One with the same backend, for the `options` of `CatsProcessor.answering`."""
+        return CatsPredictor(self.processor.answering(**options), self.backend, decoder=self.decoder)
 
     def predict(
         self,
@@ -56,11 +60,8 @@ class CatsPredictor:
         n_best: int | None = None,
         words: GivenWords | None = None,
     ) -> Predictions:
-        processor, tokens, lengths = (
-            self.processor,
-            list(chain.from_iterable(sentences)),
-            lengths_of(sentences),
-        )
+        processor = self.processor
+        tokens, lengths = list(chain.from_iterable(sentences)), lengths_of(sentences)
         analyses, rivals = np.empty((2, len(tokens)), object)
         scores, states = np.zeros(len(tokens)), []
         for batch in encode_batches(tokens, lengths, processor, self.backend):
@@ -79,15 +80,22 @@ class CatsPredictor:
         if n_best:
             ranked = zip(found.analyses, found.scores, scores.tolist(), rivals, strict=True)
             found.alternatives = [rank_alternatives(*each, count=n_best) for each in ranked]
+        doubt_foreign(found, sentences, processor.scripts, keep_words=bool(words))
         if states:
-            found.columns = self._read_sentences(states, lengths)
-        return doubt_foreign(found, sentences, processor.scripts, keep_words=bool(words))
+            found.columns = self._read_sentences(states, lengths_of(found.analyses), lengths)
+        return found
 
-    def _read_sentences(self, states: list[tuple[Array, Array]], lengths: Array) -> dict[str, list[Any]]:
-        """`states` has each batch's words: the places of their tokens, and their states."""
+    def _read_sentences(
+        self, states: list[tuple[Array, Array]], counts: Array, lengths: Array
+    ) -> dict[str, list[Any]]:
+        """`states` has each batch's words: the places of their tokens, and their states.
+
+        `counts` are the tokens' words, of which a foreign token that was made whole again has only its first.
+        """
         places, hidden = map(np.concatenate, zip(*states, strict=True))
-        hidden, counts = hidden[places.argsort(kind="stable")], np.bincount(owners_of(lengths)[places])
-        columns = [head.decode(self.backend, hidden, counts) for head in self.processor.sentence_heads]
+        words = places.argsort(kind="stable")[ranges(starts_of(np.bincount(places)), counts)]
+        hidden, sizes = hidden[words], np.add.reduceat(counts, starts_of(lengths))
+        columns = [head.decode(self.backend, hidden, sizes) for head in self.processor.sentence_heads]
         return {name: values for each in columns for name, values in each.items()}
 
     def _given(self, batch: Batch, words: GivenWords) -> list[Layout]:
@@ -97,8 +105,8 @@ class CatsPredictor:
 
     def _tag(self, batch: Batch, layouts: Sequence[Layout]) -> tuple[Array, Array, Array]:
         words, counts = word_inputs(layouts, batch.types.starts[batch.kinds], batch.rows)
-        hidden, scores = self.backend.run(
-            "tagger", states=batch.types.states, context=batch.context, words=words
+        hidden, scores = self.processor.tags.score(
+            self.backend, states=batch.types.states, context=batch.context, words=words
         )
         return hidden, scores, counts
 

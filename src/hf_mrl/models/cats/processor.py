@@ -1,9 +1,12 @@
 """`CatsProcessor`: the vocabularies of a CATS model, and its inputs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from copy import copy
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
+
+import numpy as np
 
 from hf_mrl.heads import HEADS, LemmaHead, TagHead
 from hf_mrl.heads.edits import Edit, EditSet, Layout, plan_words, splitting_edits
@@ -12,7 +15,7 @@ from hf_mrl.models.cats.forms import Marks, Spellings
 from hf_mrl.models.cats.hints import HINT_BUCKETS, Hints
 from hf_mrl.models.processing import MrlProcessor
 from hf_mrl.nn.characters import CharacterVocabulary
-from hf_mrl.nn.ragged import Array, Arrays, BoundedCache, padded, positions
+from hf_mrl.nn.ragged import Array, Arrays, BoundedCache, lengths_of, padded, positions
 from hf_mrl.nn.subwords import Subwords
 from hf_mrl.text.splitter import Splitter
 
@@ -24,6 +27,7 @@ class CatsProcessor(MrlProcessor):
         edits: those that split a token.
         insertions: the texts that they add to a word.
         heads: in the order of `HEADS`.
+        schemes: the names of the schemes that it learned, if there are several. It answers in the first.
         subwords, hints: a teacher's word pieces, and its outside analysers.
     """
 
@@ -37,6 +41,7 @@ class CatsProcessor(MrlProcessor):
         edits: EditSet,
         insertions: Iterable[str],
         heads: Iterable[Head],
+        schemes: Sequence[str] = (),
         marks: Marks | None = None,
         spellings: Spellings | None = None,
         subwords: Subwords | None = None,
@@ -45,13 +50,25 @@ class CatsProcessor(MrlProcessor):
         super().__init__(splitter)
         self.characters, self.scripts, self.edits = characters, characters.scripts, edits
         self.insertions = {text: index for index, text in enumerate(dict.fromkeys(insertions))}
+        self.schemes, self.scheme = list(schemes), 0
+        self._use(heads)
+        self.marks, self.spellings = marks or Marks({}, {}), spellings or Spellings()
+        self.subwords, self.hints = subwords, hints
+        self._layouts: BoundedCache[tuple[Edit, ...], Layout] = BoundedCache(20_000)
+
+    def _use(self, heads: Iterable[Head]) -> None:
         self.heads: dict[str, Any] = {head.name: head for head in heads}
         self.tags: TagHead = self.heads[TagHead.name]
         self.lemmas: LemmaHead | None = self.heads.get(LemmaHead.name)
         self.sentence_heads = [head for head in self.heads.values() if isinstance(head, SentenceHead)]
-        self.marks, self.spellings = marks or Marks({}, {}), spellings or Spellings()
-        self.subwords, self.hints = subwords, hints
-        self._layouts: BoundedCache[tuple[Edit, ...], Layout] = BoundedCache(20_000)
+
+    def answering(self, *, scheme: int = 0, without: Container[str] = ()) -> Self:
+        """A copy for prediction alone, in this one of its `schemes` and `without` the heads so named."""
+        twin = copy(self)
+        twin._use(copy(head) for name, head in self.heads.items() if name not in without)
+        for each in (twin, *twin.heads.values()):
+            each.scheme = scheme
+        return twin
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -67,12 +84,16 @@ class CatsProcessor(MrlProcessor):
             "num_edits": len(self.edits),
             "num_insertions": len(self.insertions),
             "num_lemma_edits": len(self.lemmas.edits) if self.lemmas else 0,
+            "num_schemes": max(len(self.schemes), 1),
             "num_hint_buckets": HINT_BUCKETS if self.hints else 0,
         }
 
-    def encode_tokens(self, tokens: Sequence[str]) -> Arrays:
-        """The inputs of the character encoder, for distinct normalised tokens."""
-        return self.characters.encode(tokens) | (self.hints.encode(tokens) if self.hints else {})
+    def encode_tokens(self, tokens: Sequence[str], schemes: Sequence[int] = ()) -> Arrays:
+        """The inputs of the character encoder, for distinct normalised tokens, each in its scheme or ours."""
+        inputs = self.characters.encode(tokens) | (self.hints.encode(tokens) if self.hints else {})
+        if self.schemes[1:]:
+            inputs["schemes"] = np.repeat(schemes or [self.scheme] * len(tokens), lengths_of(tokens))
+        return inputs
 
     def encode_sentences(self, tokens: Sequence[str], types: Array, lengths: Array) -> Arrays:
         """The inputs of the `contextualize` stage, for sentences of `tokens[types]` laid end to end."""
@@ -101,6 +122,7 @@ class CatsProcessor(MrlProcessor):
             "edits": self.edits.to_dict(),
             "insertions": list(self.insertions),
             **{key: value for head in self.heads.values() for key, value in head.to_dict().items()},
+            "schemes": self.schemes,
             "marks": self.marks._asdict(),
             "spellings": asdict(self.spellings),
             "subwords": self.subwords is not None,
@@ -116,6 +138,7 @@ class CatsProcessor(MrlProcessor):
             edits=EditSet.from_dict(vocabulary["edits"]),
             insertions=vocabulary["insertions"],
             heads=filter(None, (kind.from_dict(vocabulary, characters) for kind in HEADS)),
+            schemes=vocabulary.get("schemes", ()),
             marks=Marks(**vocabulary["marks"]),
             spellings=Spellings(**vocabulary.get("spellings", {})),
             subwords=Subwords.load(folder) if vocabulary["subwords"] else None,

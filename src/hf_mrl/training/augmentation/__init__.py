@@ -1,9 +1,10 @@
 """Changed copies of training sentences, which show a model what today's text has and its treebank lacks."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from random import Random
 
-from hf_mrl.documents import Sentence, Token
+from hf_mrl.documents import Sentence, Token, Word
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.training.augmentation import changes
 from hf_mrl.training.augmentation.style import TreebankStyle
@@ -15,7 +16,7 @@ class Augmenter:
     """The copies are tokenized as a fitted `Splitter` would, share unchanged tokens, and have no offsets.
 
     Symbols and links are tagged SYM, hashtags X and mentions PROPN, even if the treebank lacks those tags.
-    An unchanged word is the same object as in the sentence, and any other word has no head or relation.
+    A word keeps its arc if neither it nor its head has changed, and any other word has none.
 
     Args:
         sentences: The treebank, whose style the changes copy.
@@ -49,10 +50,21 @@ class Augmenter:
             made += change(tokens, rng, self._style)
             if made == wanted:
                 break
-        changed = Sentence(sentence.id, 0, 0, tokens)
+        changed = Sentence(sentence.id, 0, 0, _relinked(tokens, sentence.words))
         # What the sentence does not annotate stays masked in the words that it gains.
         for column in ("lemma", "upos", "feats", "xpos"):
             if all(getattr(word, column) is None for word in sentence.words):
                 for word in changed.words:
                     setattr(word, column, None)
         return changed if made else None
+
+
+def _relinked(tokens: list[Token], old: list[Word]) -> list[Token]:
+    """The tokens, whose words' heads count among them and no longer among the `old` words."""
+    numbers = {id(word): n for n, word in enumerate((w for token in tokens for w in token.words), 1)}
+
+    def relink(word: Word) -> Word:
+        head = word.head and numbers.get(id(old[word.head - 1]))
+        return word if head == word.head else replace(word, head=head, deprel=word.deprel if head else None)
+
+    return [replace(token, words=list(map(relink, token.words))) for token in tokens]

@@ -27,6 +27,7 @@ def _merge(old: CatsProcessor, new: CatsProcessor) -> CatsProcessor:
         heads=[
             head.inherit(old.heads[name]) if name in old.heads else head for name, head in new.heads.items()
         ],
+        schemes=new.schemes,
         marks=new.marks,
         spellings=new.spellings,
         subwords=old.subwords,
@@ -38,6 +39,7 @@ def _rows(model: CatsForSegmentation) -> dict[str, Rows]:
     processor: CatsProcessor = model.processor
     roles = [[(text, at), (bare(text), at, "bare")] for text in processor.insertions for at in range(PLACES)]
     rows = character_rows("character_encoder", processor)
+    rows |= layer_rows("character_encoder.schemes", "schemes", processor.schemes[1:])
     for name, head in processor.heads.items():
         rows |= layer_rows(f"{name}.roles", f"{name} roles", roles) | head.rows()
     if model.config.decoder == "edit":
