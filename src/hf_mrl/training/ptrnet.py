@@ -1,6 +1,7 @@
 """What training a PtrNetMD model needs: its options, examples, schedule and Trainer."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -94,6 +95,7 @@ class PtrNetDesign(Design):
             splitter,
             pointer=self.pointer,
             vector_words=words,
+            gold=Counter(token for token, _ in fitting.analysed_tokens(readings[NO_SOURCE])),
         )
         if is_paper:
             readings = {LATTICE: readings[LATTICE]}
