@@ -12,12 +12,20 @@ _DROPPED_TAGS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT"
 
 
 def document_terms(document: Document) -> list[str]:
-    return word_terms(document.words, document.language)
+    rules = LANGUAGES.get(document.language, DEFAULT)
+    if mend := rules.term_words:
+        return _terms([word for token in document.tokens for word in mend(token.words)], rules)
+    return _terms(document.words, rules)
 
 
-def word_terms(words: Iterable[Word], language: str | None) -> list[str]:
+def word_terms(words: list[Word], language: str | None) -> list[str]:
+    """The terms of one token's words."""
     rules = LANGUAGES.get(language, DEFAULT)
-    return [term for word in words if (term := _term(word.form, word.lemma, word.upos, rules))]
+    return _terms(rules.term_words(words) if rules.term_words else words, rules)
+
+
+def _terms(words: Iterable[Word], language: Language) -> list[str]:
+    return [term for word in words if (term := _term(word.form, word.lemma, word.upos, language))]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -25,14 +33,15 @@ def _term(form: str, lemma: str | None, upos: str | None, language: Language) ->
     if upos in _DROPPED_TAGS:
         return None
     normalizer = Normalizer(language.code)
-    term = normalizer.lower(normalizer.normalize(lemma or form)).strip("_")
+    form, term = (normalizer.lower(normalizer.normalize(each)).strip("_") for each in (form, lemma or form))
     if not any(map(str.isalnum, term)):
         return None
+    term = language.term_slips.get((form, term), term)
     if language.stemmer and not lemma:
         from Stemmer import Stemmer
 
-        return Stemmer(language.stemmer, 0).stemWord(term)
-    return term
+        term = Stemmer(language.stemmer, 0).stemWord(term)
+    return language.term_spelling(term)
 
 
 def format_terms(parts: Iterable[Part]) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """The record that holds what is known of a language before any treebank is read."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import KW_ONLY, dataclass, field
+
+from hf_mrl.documents import Word
 
 
 def words(listed: str) -> frozenset[str]:
@@ -11,7 +13,7 @@ def words(listed: str) -> frozenset[str]:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Language:
-    """A language's own rules, as plain data. It hashes by identity, so it is a cheap key for a cache.
+    """A language's own rules. It hashes by identity, so it is a cheap key for a cache.
 
     Listed words are normalised and in lower case, and abbreviations have no closing full stop.
 
@@ -39,6 +41,13 @@ class Language:
         geresh: Whether an apostrophe changes a Hebrew letter's sound and marks abbreviations.
         percent_first: Whether the percent sign stands before its number.
         stemmer: The Snowball algorithm that gives a word's search term when it has no lemma.
+        term_words: Gives the words to index for one token's words, which it must leave as they are. It is for
+            rules that need more than a lemma, such as one that keeps "without sugar" apart from "sugar".
+        term_slips: The right lemma for a form and the wrong lemma that a treebank gives it, in terms only.
+        term_spelling: Gives one spelling for all those of a term that people treat as the same word.
+        closed_classes: For each UPOS tag that takes no new words, the forms and lemmas that a treebank may
+            lack, without its underscores. A model makes up no other word of such a class.
+        lemma_spelling: Mends a lemma that a model has made by changing a word's letters.
     """
 
     code: str | None
@@ -64,3 +73,8 @@ class Language:
     geresh: bool = False
     percent_first: bool = False
     stemmer: str | None = None
+    term_words: Callable[[list[Word]], list[Word]] | None = None
+    term_slips: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    term_spelling: Callable[[str], str] = str
+    closed_classes: Mapping[str, Set[str]] = field(default_factory=dict)
+    lemma_spelling: Callable[[str], str] = str
