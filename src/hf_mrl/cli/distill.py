@@ -17,14 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the labelling").add_argument
     add("--teacher", nargs="+", required=True, metavar="MODEL", help="several take turns")
     add("--text", type=Path, nargs="+", required=True, metavar="FILE", help="raw text, one paragraph a line")
-    add(
-        "--test",
-        type=Path,
-        nargs="+",
-        metavar="FILE",
-        default=[],
-        help="more text to keep out, besides each corpus's dev and test: CoNLL-U, entities, JSON or lines",
-    )
+    add("--teacher-scheme", metavar="NAME", help="the scheme in which they answer (default: their first)")
     add(
         "--novelty",
         type=positive_int,
@@ -67,7 +60,7 @@ def _label(args: argparse.Namespace, text: RawText, folder: Path, language: str 
     if not args.label_only:
         check_output(train.from_options(RunSettings, args), has_tokenizer=bool(args.encoder))
     device = choose_device(args.device)
-    teachers = [load(name, device=str(device)) for name in args.teacher]
+    teachers = [load(name, device=str(device), scheme=args.teacher_scheme) for name in args.teacher]
     if not args.base:
         args.language = language or teachers[0].info.language
     for teacher in teachers:

@@ -13,7 +13,8 @@ from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.mentions import KEY
 from hf_mrl.inference.analyzer import rare_collections
 from hf_mrl.models.papers.cats_processor import SYSTEMS
-from hf_mrl.training.mixing import assign_dev, group_files, ud_code
+from hf_mrl.training.labelling import read_texts
+from hf_mrl.training.mixing import assign_dev, group_files, ud_code, without_texts
 from hf_mrl.training.treebank import Treebank, read_pairs, read_sentences
 
 _FILES: dict[str, Any] = {"type": Path, "nargs": "+", "default": [], "metavar": "FILE"}
@@ -57,8 +58,8 @@ def _design(args: argparse.Namespace) -> Any:
     module, name = args.design
     config = {key: getattr(args, key) for key in ("decoder", "freeze_encoder") if getattr(args, key, None)}
     others: dict[str, Any] = {"config": config | dict(args.config)}
-    if "labelled" in args:
-        others["labelled"] = (read_sentences(path, [*args.labels, KEY]) for path in args.labelled)
+    for name in {"labelled", "generated"} & vars(args).keys():
+        others[name] = (read_sentences(path, [*args.labels, KEY]) for path in list(getattr(args, name)))
     return from_options(getattr(import_module(f"hf_mrl.training.{module}"), name), args, **others)
 
 
@@ -72,11 +73,11 @@ def _read_conllu(args: argparse.Namespace) -> list[Treebank]:
 
 
 def _read_several(args: argparse.Namespace) -> list[Treebank]:
-    found = list_treebanks(args)
-    return [
+    treebanks = [
         Treebank.read(*files, labels=[*args.labels, KEY], encoding=args.encoding, **each)
-        for files, each in found
+        for files, each in list_treebanks(args)
     ]
+    return without_texts(treebanks, (text for path in args.test for text in read_texts(path, args.encoding)))
 
 
 def list_treebanks(args: argparse.Namespace) -> list[tuple[list[Path], dict[str, Any]]]:
@@ -159,6 +160,9 @@ def add_cats_options(parser: argparse.ArgumentParser) -> None:
     add = _add_product_options(parser, "CATS")
     add("--labels", nargs="+", default=[], metavar="KEY", help="MISC keys to learn besides NER")
     add("--labelled", **_FILES, help="model-labelled CoNLL-U")
+    add("--generated", **_FILES, help="made-up CoNLL-U, such as paradigms; no word list takes its words")
+    add("--generated-scheme", metavar="NAME", help="the scheme of those files (default: the first)")
+    add("--test", **_FILES, help="text that nothing may teach: CoNLL-U, entity labels, JSON or lines")
     add("--decoder", choices=("edit", "attention"), help="default: edit; attention is the paper's")
     add("--encoder", metavar="MODEL", help="a pretrained transformer as the context: a Hub id or a folder")
     add("--freeze-encoder", action="store_true", help="do not fine-tune it")
@@ -217,7 +221,8 @@ def _add_shared_options(
         add("--dev", type=Path, metavar="FILE", help="chooses the checkpoint (default: a tenth of --train)")
         add("--scheme", help="the annotation that it follows (default: the treebank's file name)")
     help_text = f"any field of {config_class}"
-    add("--config", type=config_setting, nargs="+", default=[], metavar="KEY=VALUE", help=help_text)
+    settings: dict[str, Any] = {"action": "extend", "nargs": "+", "default": [], "metavar": "KEY=VALUE"}
+    add("--config", type=config_setting, **settings, help=help_text)
     add_encoding_option(parser)
     add("--out", type=Path, required=True, metavar="DIR", help="the folder of the new model")
     add = parser.add_argument_group("the run").add_argument

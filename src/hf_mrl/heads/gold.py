@@ -60,13 +60,14 @@ class TrainingText(NamedTuple):
     """What heads learn their vocabularies from.
 
     `sentences` are the treebanks', and `gold` counts their tokens. `plans` has the places of the words of
-    those tokens, and of the augmented and model-labelled ones.
+    those tokens, of the ones that `labelled` counts in model-labelled text, and of invented ones.
     """
 
     sentences: Sequence[Annotated]
     gold: Counter[AnnotatedToken]
     plans: dict[AnnotatedToken, tuple[WordPlan, ...]]
     characters: CharacterVocabulary
+    labelled: Counter[AnnotatedToken]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -97,32 +98,46 @@ class GoldBatch:
     earlier: dict[str, Arrays] = field(default_factory=dict)
 
 
-def annotate(sentences: Iterable[Sentence], normalizer: Normalizer, **traits: Any) -> list[Annotated]:
-    """One example a sentence, or several for a very long one. Equal tokens share one object.
+class Annotator:
+    """Equal tokens share one object. `traits` are the last fields of `AnnotatedToken`."""
 
-    `traits` are the last fields of `AnnotatedToken`.
-    """
-    known: dict[object, AnnotatedToken] = {}
-    shared_arcs: dict[tuple[Arc, ...], tuple[Arc, ...]] = {}
-    examples = []
-    for sentence in sentences:
-        tokens, numbers = Annotated([], []), count(1)
-        for token in sentence.tokens:
-            words = [
-                (w.form, w.lemma, w.upos, w.feats, w.xpos, w.labels and str(w.labels)) for w in token.words
-            ]
-            key = (token.text, *words)
-            tokens.append(known.get(key) or known.setdefault(key, _annotate(token, normalizer, traits)))
-            arcs = tuple(map(_arc, token.words, numbers))[: len(tokens[-1].words)]
-            tokens.arcs.append(shared_arcs.setdefault(arcs, arcs))
-        examples += [tokens[start : start + size] for start, size, _, _ in cut_windows([len(tokens)])]
-    return examples
+    def __init__(self, normalizer: Normalizer, **traits: Any) -> None:
+        self._normalizer, self._traits = normalizer, traits
+        self._tokens: dict[object, AnnotatedToken] = {}
+        self._arcs: dict[tuple[Arc, ...], tuple[Arc, ...]] = {}
+
+    def __call__(self, sentences: Iterable[Sentence]) -> list[Annotated]:
+        """One example a sentence, or several for a very long one."""
+        examples = []
+        for sentence in sentences:
+            tokens, numbers = Annotated(map(self._token, sentence.tokens), []), count(1)
+            for token, annotated in zip(sentence.tokens, tokens, strict=True):
+                arcs = tuple(map(_arc, token.words, numbers))[: len(annotated.words)]
+                tokens.arcs.append(self._arcs.setdefault(arcs, arcs))
+            examples += [tokens[start : start + size] for start, size, _, _ in cut_windows([len(tokens)])]
+        return examples
+
+    def _token(self, token: Token) -> AnnotatedToken:
+        words = [(w.form, w.lemma, w.upos, w.feats, w.xpos, w.labels and str(w.labels)) for w in token.words]
+        key, known = (token.text, *words), self._tokens
+        return known.get(key) or known.setdefault(key, _annotate(token, self._normalizer, self._traits))
+
+
+def annotate(sentences: Iterable[Sentence], normalizer: Normalizer, **traits: Any) -> list[Annotated]:
+    return Annotator(normalizer, **traits)(sentences)
 
 
 def _arc(word: Word, number: int) -> Arc:
     if word.head is None:
         return None
     return (word.head - number, word.deprel) if word.head else (0, "root")
+
+
+def _features(word: Word) -> str | None:
+    """Those of a word that nobody analysed are not annotated, whatever the rest of its sentence has."""
+    if word.feats is None or not (word.feats or word.upos or word.xpos or word.lemma):
+        return None
+    return "|".join(sorted(word.feats.split("|"), key=str.lower))
 
 
 def _annotate(token: Token, normalizer: Normalizer, traits: dict[str, Any]) -> AnnotatedToken:
@@ -132,7 +147,7 @@ def _annotate(token: Token, normalizer: Normalizer, traits: dict[str, Any]) -> A
             normalizer.normalize(word.form),
             word.lemma and normalizer.normalize(word.lemma),
             word.upos,
-            word.feats if word.feats is None else "|".join(sorted(word.feats.split("|"), key=str.lower)),
+            _features(word),
             word.xpos,
             tuple(sorted((word.labels or {}).items())),
         )

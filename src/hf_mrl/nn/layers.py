@@ -126,6 +126,10 @@ class BiLstm(nn.Module):
 
     def forward(self, states: Tensor, onward: Tensor, backward: Tensor, cells: Tensor) -> Tensor:
         """(items, inputs) to (items, 2 * size). The other inputs are those of `grid`."""
+        if states.is_cuda and torch.is_autocast_enabled("cuda"):
+            # cuDNN would compute in half precision, in which small gradients vanish.
+            with torch.autocast("cuda", enabled=False):
+                return self(states.float(), onward, backward, cells)
         for layer, pair in enumerate(zip(self.forwards, self.backwards, strict=True)):
             states = self.dropout(states) if layer else states
             halves = [

@@ -11,7 +11,7 @@ from typing import Any, Self
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.mentions import KEY
-from hf_mrl.heads.gold import Annotated, Target, annotate
+from hf_mrl.heads.gold import Annotated, Annotator, Target, annotate
 from hf_mrl.models.cats.examples import (
     MOST_STRINGS,
     CatsCollator,
@@ -48,6 +48,8 @@ _AUGMENTED_COPIES = 4
 _AUGMENTED_SHARE = 0.3
 # With model-labelled text, the treebank is repeated until it is this share of that text.
 _GOLD_SHARE = 0.15
+# Generated sentences are stilted, so an epoch has at most this share of its other tokens in them.
+_GENERATED_SHARE = 0.3
 _SENTENCES_A_FRAGMENT = 3
 _LONGEST_FRAGMENT = 3
 
@@ -108,7 +110,10 @@ class CatsDesign(Design):
         cache: the `cache` that the `train` command gives its `CatsTrainer`.
         most_strings: how many letter strings get a vector, besides those of `base`.
         augment: whether to add changed copies of the sentences.
-        labelled: the sentences or documents of each file that a model has labelled.
+        labelled: the sentences or documents of each file that a model has labelled. A file is in the first
+            scheme, unless its `# model` comment names another.
+        generated: those of each file that a program has made up. No word list takes their words.
+        generated_scheme: the scheme of those, if it is not the first.
     """
 
     model_class = CatsForSegmentation
@@ -121,6 +126,8 @@ class CatsDesign(Design):
     most_strings: int = MOST_STRINGS
     augment: bool = True
     labelled: Iterable[Iterable[Any]] = ()
+    generated: Iterable[Iterable[Any]] = ()
+    generated_scheme: str | None = None
 
     def checked(self) -> Self:
         if self.base and (self.encoder or self.analysers):
@@ -138,13 +145,15 @@ class CatsDesign(Design):
             parts.append(annotate(each.sentences, normalizer, scheme=scheme, is_guessed=is_guessed))
             first += [] if scheme or is_guessed else [each]
             if self.augment and not is_guessed:
-                augmented += annotate(_augment(each.sentences, normalizer, seed), normalizer, scheme=scheme)
+                augmented += annotate(_augment(each, normalizer, seed), normalizer, scheme=scheme)
         gold = list(chain.from_iterable(parts))
-        silver = annotate(chain.from_iterable(map(as_sentences, self.labelled)), normalizer)
+        silver = _annotate_files(self.labelled, normalizer, schemes)
+        generated = _annotate_files(self.generated, normalizer, schemes, self.generated_scheme)
         processor = fit_processor(
             gold,
             splitter,
-            extra=augmented + silver,
+            labelled=silver,
+            invented=augmented + generated,
             schemes=schemes if schemes[1:] else (),
             most_strings=self.most_strings,
         )
@@ -159,20 +168,27 @@ class CatsDesign(Design):
             context: dict[str, Any] = {"context": "encoder"} if self.encoder else {}
             model = self.new_model(processor, **context)
 
-        repeats = max(1, _GOLD_SHARE * sum(map(len, silver)) / sum(map(len, gold)))
+        weighted = sum(_tokens(part) * each.weight for part, each in zip(parts, treebanks, strict=True))
+        repeats = max(1, _GOLD_SHARE * _tokens(silver) / weighted)
         sources = [
             Portion(len(part), math.ceil(len(part) * repeats * treebank.weight))
             for part, treebank in zip(parts, treebanks, strict=True)
         ]
         copies = round(_AUGMENTED_SHARE * sum(each.draws for each in sources))
-        sources += [Portion(len(augmented), copies), Portion(len(silver), len(silver))]
-        return Prepared(model, encode_examples(gold + augmented + silver, model.processor), sources)
+        share = min(1, _GENERATED_SHARE * (weighted * repeats + _tokens(silver)) / max(_tokens(generated), 1))
+        sources += [
+            Portion(len(augmented), copies),
+            Portion(len(generated), math.ceil(share * len(generated))),
+            Portion(len(silver), len(silver)),
+        ]
+        examples = encode_examples(gold + augmented + generated + silver, model.processor)
+        return Prepared(model, examples, sources)
 
     def schedule(self, treebanks: Sequence[Treebank], prepared: Prepared) -> Schedule:
         lengths = list(map(len, prepared.examples))
-        gold, augmented = sum(each.size for each in prepared.sources[:-2]), prepared.sources[-2].size
-        del lengths[gold : gold + augmented]
-        if self._uses_muon:
+        gold = sum(each.size for each in prepared.sources[: len(treebanks)])
+        del lengths[gold : len(lengths) - prepared.sources[-1].size]
+        if self._uses_muon and not self.encoder:
             schedule = scaled_schedule(lengths, epochs=12, most_epochs=60, batch_tokens=1200)
             return schedule._replace(learning_rate=6e-3, bf16=True)
         epochs = 12 if prepared.model.processor.subwords else 25
@@ -181,7 +197,7 @@ class CatsDesign(Design):
     @property
     def _uses_muon(self) -> bool:
         """Weights that were trained before are adjusted more gently, by AdamW alone."""
-        return not (self.base or self.encoder or self.config.get("decoder") == "attention")
+        return not (self.base or self.config.get("decoder") == "attention")
 
     def report(self, treebank: Treebank, prepared: Prepared) -> None:
         processor = prepared.model.processor
@@ -232,9 +248,27 @@ def prepare_cats(
     return design.prepare(*design.mix(treebanks, language), seed)
 
 
-def _augment(sentences: Sequence[Sentence], normalizer: Normalizer, seed: int) -> Iterator[Sentence]:
-    augment, generator = Augmenter(sentences, normalizer), random.Random(seed)
-    return filter(None, (augment(each, generator) for _ in range(_AUGMENTED_COPIES) for each in sentences))
+def _tokens(sentences: Iterable[Annotated]) -> int:
+    return sum(map(len, sentences))
+
+
+def _annotate_files(
+    files: Iterable[Iterable[Any]], normalizer: Normalizer, schemes: Sequence[str], scheme: str | None = None
+) -> list[Annotated]:
+    """One file at a time, as millions of words take far less memory once they are annotated."""
+    if scheme not in (None, *schemes):
+        raise HfMrlError(f"no treebank has the scheme {scheme!r}; they have {', '.join(schemes)}")
+    found, known = [], [Annotator(normalizer, scheme=place) for place in range(len(schemes))]
+    for sentences in filter(None, map(as_sentences, files)):
+        name = scheme or (sentences[0].comment("model") or "").rpartition("@")[0].partition("+")[2]
+        found += known[schemes.index(name) if name in schemes else 0](sentences)
+    return found
+
+
+def _augment(treebank: Treebank, normalizer: Normalizer, seed: int) -> Iterator[Sentence]:
+    augment, generator = Augmenter(treebank.sentences, normalizer), random.Random(seed)
+    copies = range(math.ceil(_AUGMENTED_COPIES * min(treebank.weight, 1)))
+    return filter(None, (augment(each, generator) for _ in copies for each in treebank.sentences))
 
 
 def _fragments(sentences: Sequence[Annotated], seed: int) -> list[Annotated]:

@@ -33,7 +33,7 @@ class HeldOut:
 
     def __init__(self, paths: Iterable[Path], normalizer: Normalizer, *, encoding: str = "utf-8") -> None:
         self.normalizer = normalizer
-        texts = (text for path in paths for text in _texts(path, encoding))
+        texts = (text for path in paths for text in read_texts(path, encoding))
         splitter = Splitter(normalizer)
         pieces = (each for text in texts for each in ([text], *(s.tokens for s in splitter.split(text))))
         self._runs = {run for each in pieces for run in _runs(self.words(each))}
@@ -45,7 +45,7 @@ class HeldOut:
         return not self._runs.isdisjoint(_runs(words))
 
 
-def _texts(path: Path, encoding: str) -> Iterator[str]:
+def read_texts(path: Path, encoding: str) -> Iterator[str]:
     """The sentences of a treebank or an entity corpus, the strings of JSON, or else the lines."""
     kind = Path(uncompressed_name(path.name)).suffix.lower()
     if kind in (".json", ".jsonl"):

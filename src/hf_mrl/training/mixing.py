@@ -8,7 +8,7 @@ from typing import Any
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
 from hf_mrl.text.normalizer import Normalizer
-from hf_mrl.training.entity_corpora import WordGuesser, letters, only_labels, spellings, with_mentions
+from hf_mrl.training.entity_corpora import Named, WordGuesser, letters, only_labels, spellings, with_mentions
 from hf_mrl.training.treebank import Treebank, is_entity_corpus
 
 _UD_CODE = re.compile(r"[a-z]{2,3}_[a-z0-9]+(?=-)")
@@ -68,6 +68,16 @@ def mix(treebanks: Sequence[Treebank], normalizer: Normalizer, base: Any = None)
             others = set().union(*held_out[:place], *held_out[place + 1 :])
             each.sentences = [one for one in each.sentences if others.isdisjoint(spellings(one))]
     return mixed
+
+
+def without_texts(treebanks: Sequence[Treebank], texts: Iterable[str]) -> list[Treebank]:
+    """The treebanks, less their training sentences that have the letters of one of `texts`."""
+    barred = set(map(letters, texts))
+
+    def is_free(each: Any) -> bool:
+        return barred.isdisjoint([letters(each.text)] if isinstance(each, Named) else spellings(each))
+
+    return [each.having(list(filter(is_free, each.sentences))) if barred else each for each in treebanks]
 
 
 def _add_words(

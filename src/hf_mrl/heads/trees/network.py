@@ -55,7 +55,8 @@ class Parser(nn.Module):
     ) -> Tensor:
         states, scores = self(seen["hidden"].index_select(0, words), **grid)
         is_word = grid["onward"].diff(dim=1, prepend=grid["onward"][:, :1] - 1) > 0
-        arcs = cross_entropy(scores.masked_fill(~is_word[:, None], _EXCLUDED)[is_word], columns)
+        rows = scores.masked_fill(~is_word[:, None], _EXCLUDED).transpose(0, 1).flatten(0, 1)
+        arcs = cross_entropy(rows.index_select(0, grid["cells"][0]), columns)
         return arcs + cross_entropy(self.relate(states, heads), relations)
 
     def stages(

@@ -37,24 +37,26 @@ def fit_processor(
     gold: Sequence[Annotated],
     splitter: Splitter,
     *,
-    extra: Iterable[Annotated] = (),
+    labelled: Iterable[Annotated] = (),
+    invented: Iterable[Annotated] = (),
     schemes: Sequence[str] = (),
     most_strings: int = MOST_STRINGS,
 ) -> CatsProcessor:
-    """`extra` is augmented or model-labelled text. `schemes` names the tokens', if there are several."""
-    trusted = Counter(chain.from_iterable(gold))
-    tokens = trusted + Counter(chain.from_iterable(extra))
+    """`invented` is augmented or generated text. `schemes` names the tokens', if there are several."""
+    trusted, silver = Counter(chain.from_iterable(gold)), Counter(chain.from_iterable(labelled))
+    tokens = trusted + Counter(chain.from_iterable(invented)) + silver
+    # A corpus of entities in another language, from which a multilingual encoder can learn, adds no script.
+    native = Counter(token.text for token in trusted.elements() if not token.is_guessed)
     characters = CharacterVocabulary.fit(
         ((token.text, token.words, count) for token, count in tokens.items()),
         splitter.normalizer,
         most_strings=most_strings,
-        gold=Counter(token.text for token in trusted.elements()),
+        gold=native,
     )
     splits = [_token_edits(token, splitter.normalizer) for token in tokens]
     plans = {split: plan_words(split) for split in dict.fromkeys(splits)}
-    text = TrainingText(
-        gold, trusted, dict(zip(tokens, map(plans.__getitem__, splits), strict=True)), characters
-    )
+    planned = dict(zip(tokens, map(plans.__getitem__, splits), strict=True))
+    text = TrainingText(gold, trusted, planned, characters, silver)
     taught = [split for token, split in zip(tokens, splits, strict=True) if not token.is_guessed]
     insertions = Counter(plan.inserted for each in plans.values() for plan in each).most_common(_MOST_EDITS)
     return CatsProcessor(
