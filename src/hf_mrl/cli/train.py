@@ -58,8 +58,8 @@ def _design(args: argparse.Namespace) -> Any:
     module, name = args.design
     config = {key: getattr(args, key) for key in ("decoder", "freeze_encoder") if getattr(args, key, None)}
     others: dict[str, Any] = {"config": config | dict(args.config)}
-    for name in {"labelled", "generated"} & vars(args).keys():
-        others[name] = (read_sentences(path, [*args.labels, KEY]) for path in list(getattr(args, name)))
+    for kind in {"labelled", "generated"} & vars(args).keys():
+        others[kind] = (read_sentences(path, [*args.labels, KEY]) for path in list(getattr(args, kind)))
     return from_options(getattr(import_module(f"hf_mrl.training.{module}"), name), args, **others)
 
 
