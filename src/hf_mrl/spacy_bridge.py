@@ -9,7 +9,7 @@ from os import PathLike, fspath
 from typing import Any
 
 from hf_mrl.checkpoints.locating import model_info
-from hf_mrl.documents import Document, Word
+from hf_mrl.documents import Document, Sentence, Word
 from hf_mrl.errors import HfMrlError
 from hf_mrl.inference import loading
 from hf_mrl.inference.analyzer import Analyzer
@@ -44,18 +44,31 @@ class _Piece:
     hidden: list[Word] = field(default_factory=list)
 
 
-def load(name: str | PathLike[str], *, threads: int | None = None, device: str | None = None) -> Language:
-    """A spaCy pipeline whose tokenizer is the model: a shipped name, a folder or a Hub id."""
+def load(
+    name: str | PathLike[str],
+    *,
+    skip: Iterable[str] = (),
+    scheme: str | None = None,
+    threads: int | None = None,
+    device: str | None = None,
+) -> Language:
+    """A spaCy pipeline whose tokenizer is the model. The arguments are those of `hf_mrl.load`."""
     tokenizer = {"@tokenizers": TOKENIZER, "model": fspath(name), "threads": threads, "device": device}
+    parts = {"skip": [skip] if isinstance(skip, str) else list(skip), "scheme": scheme}
     language = _spacy_language(model_info(name).language)
-    return spacy.blank(language, config={"nlp": {"tokenizer": tokenizer}})
+    return spacy.blank(language, config={"nlp": {"tokenizer": tokenizer | parts}})
 
 
 @spacy.registry.tokenizers(TOKENIZER)
 def create_tokenizer(
-    model: str, threads: int | None = None, device: str | None = None
+    model: str,
+    threads: int | None = None,
+    device: str | None = None,
+    skip: list[str] | None = None,
+    scheme: str | None = None,
 ) -> Callable[[Language], "Tokenizer"]:
-    return lambda nlp: Tokenizer(loading.load(model, threads=threads, device=device), nlp.vocab)
+    analyzer = loading.load(model, skip=skip or (), scheme=scheme, threads=threads, device=device)
+    return lambda nlp: Tokenizer(analyzer, nlp.vocab)
 
 
 class Tokenizer(DummyTokenizer):
@@ -72,6 +85,7 @@ class Tokenizer(DummyTokenizer):
 
 
 def to_spacy(document: Document, vocab: Vocab | None = None) -> Doc:
+    """The document with its tree and its entities, if it has them. `vocab` is by default its language's."""
     pieces = _pieces(document)
     words = [piece.word for piece in pieces]
     try:
@@ -84,6 +98,7 @@ def to_spacy(document: Document, vocab: Vocab | None = None) -> Doc:
             tags=[word.xpos or word.upos or "" for word in words],
             morphs=[word.feats or "" for word in words],
             sent_starts=[piece.opens_sentence for piece in pieces],
+            **_tree(document, words),
         )
     except UnicodeEncodeError as error:
         raise HfMrlError(f"spaCy cannot hold the lone surrogate in {error.object!r:.40}") from None
@@ -92,8 +107,46 @@ def to_spacy(document: Document, vocab: Vocab | None = None) -> Doc:
         own.mrl_form, own.mrl_score = piece.word.form, piece.score
         if piece.hidden:
             own.mrl_hidden = list(map(_described, piece.hidden))
+    if document.has_entities:
+        # A mention that has hidden words only has no token.
+        doc.set_ents(
+            [doc.char_span(e.start, e.end, e.category) for e in document.entities() if e.start < e.end]  # type: ignore[misc]
+        )
     doc.user_data["hf_mrl"] = {"id": document.id, "model": document.model, "meta": document.meta}
     return doc
+
+
+def _tree(document: Document, tokens: list[Word]) -> dict[str, Any]:
+    """The `heads` and `deps` of the tokens. Whitespace hangs on the word before it, as in spaCy's parser."""
+    if all(word.head is None for word in document.words):
+        return {}
+    places = {id(word): place for place, word in enumerate(tokens)}
+    arcs = {
+        places[id(word)]: (places[id(head)], relation)
+        for sentence in document.sentences
+        for word, head, relation in _written_arcs(sentence)
+    }
+    heads, relations = zip(*(arcs.get(at, (abs(at - 1), "dep")) for at in range(len(tokens))), strict=True)
+    return {"heads": list(heads), "deps": list(relations)}
+
+
+def _written_arcs(sentence: Sentence) -> Iterator[tuple[Word, Word, str]]:
+    """Each word that has letters, the nearest such word above it, and its relation.
+
+    Where the root is hidden or there is no tree, the first word with none above it stands in as the root.
+    """
+    words, root = sentence.words, None
+    for word in (word for word in words if word.text):
+        head = word.head
+        while head and not words[head - 1].text:
+            head = words[head - 1].head
+        if head:
+            yield word, words[head - 1], word.deprel or "dep"
+        elif root:
+            yield word, root, word.deprel or "dep"
+        else:
+            root = word
+            yield word, word, "ROOT"
 
 
 def _pieces(document: Document) -> list[_Piece]:
@@ -138,7 +191,8 @@ def _add_gap(pieces: list[_Piece], gap: str) -> None:
 
 def _described(word: Word) -> dict[str, str | None]:
     """Plain values, which spaCy can serialise."""
-    return {"form": word.form, "lemma": word.lemma, "upos": word.upos, "feats": word.feats}
+    fields = {"form": word.form, "lemma": word.lemma, "upos": word.upos, "feats": word.feats}
+    return fields | {"deprel": word.deprel} if word.deprel else fields
 
 
 def _blank_vocab(language: str | None) -> Vocab:

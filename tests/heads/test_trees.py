@@ -5,10 +5,9 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
-from support.parsed_hebrew import parsed_sentences, toy_parser
+from support.parsed_hebrew import parsed_sentences, toy_analyzer
 from support.validation import conllu_errors
 
-import hf_mrl
 from hf_mrl.heads import trees
 from hf_mrl.heads.trees import best_tree
 from hf_mrl.nn.layers import BiLstm
@@ -68,7 +67,7 @@ def test_the_lstm_reads_no_padding():
 
 @pytest.fixture(scope="module", params=["onnx", "torch"])
 def analyze(request, tmp_path_factory):
-    return hf_mrl.load(toy_parser(tmp_path_factory), backend=request.param)
+    return toy_analyzer(tmp_path_factory, request.param)
 
 
 def test_it_learns_the_trees_of_hidden_words_too(analyze):

@@ -1,9 +1,11 @@
-"""The toy Hebrew treebank with trees, and a small model of it."""
+"""The toy Hebrew treebank with trees and names, and a small model of it."""
+
+from functools import cache
 
 from support.toy_cats import cats_command
 from support.toy_hebrew import gold_sentences
 
-from hf_mrl import Document, Sentence, Token, Word, write_conllu
+from hf_mrl import Document, Sentence, Token, Word, load, write_conllu
 from hf_mrl.cli import main
 
 _OF_HOST = {"DET": "det", "ADP": "case", "CCONJ": "cc", "PRON": "nmod:poss"}
@@ -36,6 +38,17 @@ def parsed_sentences(count, seed=0):
     return [parsed(tokens, number) for number, tokens in enumerate(gold_sentences(count, seed), 1)]
 
 
+def with_names(sentences):
+    """The subject is a person, and the noun behind ב a place."""
+    for sentence in sentences:
+        for word, label in zip(sentence.tokens[0].words, ["B-PER", "E-PER"], strict=True):
+            word.labels = {"NER": label}
+        for token in sentence.tokens:
+            if token.words[0].form == "ב":
+                token.words[-1].labels = {"NER": "S-LOC"}
+    return sentences
+
+
 def write_parsed_corpus(folder, change=lambda sentences: sentences):
     """train.conllu and dev.conllu."""
     folder.mkdir(exist_ok=True)
@@ -45,11 +58,19 @@ def write_parsed_corpus(folder, change=lambda sentences: sentences):
 
 
 def toy_parser(tmp_path_factory):
-    """The folder of a model with trees, which is trained once for the whole test run."""
+    """The folder of a model with trees and names, which is trained once for the whole test run."""
     corpus = tmp_path_factory.getbasetemp() / "toy-parsed"
     if not corpus.exists():
         command = cats_command(
-            write_parsed_corpus(corpus), corpus / "model", "parser_size=24", "--epochs", 14
+            write_parsed_corpus(corpus, with_names), corpus / "model", "parser_size=24", "--epochs", 14
         )
         assert main(command) == 0
     return str(corpus / "model")
+
+
+_load_once = cache(load)
+
+
+def toy_analyzer(tmp_path_factory, backend="onnx"):
+    """That model, loaded once."""
+    return _load_once(toy_parser(tmp_path_factory), backend=backend)

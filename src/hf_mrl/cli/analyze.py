@@ -9,6 +9,7 @@ from pathlib import Path
 from hf_mrl.cli import options
 from hf_mrl.documents import Part
 from hf_mrl.formats.writers import WRITERS
+from hf_mrl.heads import SKIPPABLE
 from hf_mrl.inference.analyzer import Analyzer
 from hf_mrl.inference.inputs import INPUT_FORMATS, FileReader, find_inputs
 from hf_mrl.languages import SHIPPED
@@ -25,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output", choices=WRITERS, default="conllu", help="default: conllu")
     add("--id-field", metavar="NAME", help="the field that holds the id (default: id, or the line number)")
     add("--marker", help="what stands between the words of a token, in segments output (default: +)")
-    add("--keep-words", action="store_true", help="with conllu input: keep words and trees, and only retag")
+    add("--keep-words", action="store_true", help="with conllu input: keep the words, and any tree they have")
+    add("--skip", action="extend", nargs="+", default=[], choices=SKIPPABLE, help="the parts not to compute")
+    add("--scheme", help="the annotation to answer in, of those that the model learned (default: its first)")
     options.add_file_options(parser)
 
 
@@ -38,7 +41,8 @@ def run(args: argparse.Namespace) -> None:
     )
     options.check_needs(args, placeholder_tree="--output conllu", marker="--output segments")
     options.check_needs(args, n_best="--output jsonl or html")
-    analyzer = load(args.model, threads=args.threads, device=args.device)
+    skip = [*args.skip, *WRITERS[args.output].hides]
+    analyzer = load(args.model, skip=skip, scheme=args.scheme, threads=args.threads, device=args.device)
     reader = FileReader(
         splitter=analyzer.splitter,
         input_format=args.input,

@@ -1,11 +1,12 @@
 """Documents, sentences, tokens and words. Offsets are code points of the document's text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from hf_mrl.documents.entities import read_mentions
+from hf_mrl.documents.entities import KEY, read_mentions
 from hf_mrl.errors import HfMrlError
 
 # A blank line, which ends a paragraph. The match stops where that line does.
@@ -90,6 +91,15 @@ class Entity:
     words: list[Word]
 
 
+class TermSpan(NamedTuple):
+    """A search term, the characters of the document's text that it stands for, and its place for phrases."""
+
+    term: str
+    start: int
+    end: int
+    position: int
+
+
 @dataclass(slots=True)
 class EmptyNode:
     """An elided word of an enhanced tree, with an id such as "8.1"."""
@@ -112,6 +122,42 @@ class Sentence:
     @property
     def words(self) -> list[Word]:
         return [word for token in self.tokens for word in token.words]
+
+    @property
+    def root(self) -> Word:
+        """The word that all the others hang on. Like the next two, it raises `HfMrlError` without a tree."""
+        words, dependents = self._tree()
+        return words[dependents[0][0] - 1]
+
+    def children(self, word: Word) -> list[Word]:
+        """The words whose head is `word`, which is one of this sentence's, in order."""
+        words, dependents = self._tree()
+        return [words[number - 1] for number in dependents[self._number(word)]]
+
+    def subtree(self, word: Word) -> list[Word]:
+        """`word`, which is one of this sentence's, and every word below it, in order."""
+        (words, dependents), numbers = self._tree(), [self._number(word)]
+        for number in numbers:
+            numbers += dependents.pop(number, ())
+        return [words[number - 1] for number in sorted(set(numbers))]
+
+    def _tree(self) -> tuple[list[Word], dict[int | None, list[int]]]:
+        """The words, and the numbers of each head's dependents."""
+        words, dependents = self.words, defaultdict[int | None, list[int]](list)
+        for number, word in enumerate(words, 1):
+            dependents[word.head].append(number)
+        if not dependents[0]:
+            raise HfMrlError(
+                f"sentence {self.id} has no tree; analyse it with a model that has 'head' in its "
+                "info.fields, and do not skip trees"
+            )
+        return words, dependents
+
+    def _number(self, word: Word) -> int:
+        for number, each in enumerate(self.words, 1):
+            if each is word:
+                return number
+        raise HfMrlError(f"expected one of the words of sentence {self.id}, not {word!r:.60}")
 
     def comment(self, key: str) -> str | None:
         """The value of `# key = value`: empty for a bare `# key`, and None if there is no such line."""
@@ -187,7 +233,14 @@ class Document:
         """Search terms in the order of the text: lower-case lemmas, less punctuation and function words."""
         return CONVERSIONS["terms"](self)
 
-    def entities(self, key: str = "NER") -> list[Entity]:
+    def term_spans(self) -> list[TermSpan]:
+        """The `terms`, with offsets for highlighting and positions for phrases.
+
+        Positions count from 0. A token of function words leaves a gap, and so does a sentence's end.
+        """
+        return CONVERSIONS["term_spans"](self)
+
+    def entities(self, key: str = KEY) -> list[Entity]:
         """The mentions that the words' BIO or BIOSE labels mark, under this key of `Word.labels`.
 
         A document that was not annotated with such labels raises `HfMrlError`.
@@ -195,16 +248,22 @@ class Document:
         if key not in (self.label_keys or ()) and not any(key in (w.labels or ()) for w in self.words):
             source = f"the model {self.model} gave this document" if self.model else "this document has"
             raise HfMrlError(
-                f"{source} no {key} labels; train a model with `hf-mrl train cats --labels {key}`, "
-                f"or read a labelled file with read_conllu(path, labels=[{key!r}])"
+                f"{source} no {key} labels; use a model that has {key!r} in its info.fields and do not skip "
+                f"entities, or read a labelled file with read_conllu(path, labels=[{key!r}])"
             )
         entities = []
         for sentence in self.sentences:
             words = sentence.words
-            for category, span in read_mentions([(word.labels or {}).get(key, "O") for word in words]):
+            labels = [word.labels.get(key, "O") if word.labels else "O" for word in words]
+            for category, span in read_mentions(labels):
                 start, end = words[span.start].start, words[span.stop - 1].end
                 entities.append(Entity(self.text[start:end], category, start, end, words[span]))
         return entities
+
+    @property
+    def has_entities(self) -> bool:
+        """Whether names were looked for, even if none was found."""
+        return KEY in (self.label_keys or ())
 
     def to_segments(self, marker: str = "+") -> str:
         """The text itself, with `marker` between the words of a token. `hf_mrl.desegment` inverts it."""

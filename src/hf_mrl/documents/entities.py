@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
+# The key of `Word.labels`, and of MISC, under which names are labelled.
+KEY = "NER"
 _LABEL = re.compile(r"O|[BIMES]-\S+")
 
 
@@ -35,6 +38,7 @@ def read_mentions(labels: Sequence[str]) -> Iterator[tuple[str, slice]]:
         current, is_closed = category, closes
 
 
+@lru_cache(maxsize=1 << 10)
 def _read_label(label: str) -> tuple[str, bool, bool]:
     """Its category, and whether it opens and closes a mention. Labels joined by `^` count as one."""
     inside = [part for part in label.split("^") if part != "O"] or ["O"]

@@ -82,7 +82,8 @@ def parse_conllu(
             keys = [key for key in labels if not head.model or key in (head.label_keys or ())]
         if labels:
             _copy_labels(sentence, labels)
-        if KEY in labels:
+        # Brackets beside a model's own labels are those of its input.
+        if KEY in labels and not head.has_entities:
             _copy_brackets(sentence, display_name(path))
         yield Document(
             sentence.comment("newdoc id"),

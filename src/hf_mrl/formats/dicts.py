@@ -8,7 +8,6 @@ from hf_mrl.documents import Alternative, Document, EmptyNode, Sentence, Token, 
 from hf_mrl.errors import HfMrlError
 
 _WORD_KEYS = [field.name for field in dataclass_fields(Word)]
-_OPTIONAL_WORD_KEYS = _WORD_KEYS[_WORD_KEYS.index("xpos") :]
 
 
 def document_to_dict(document: Document) -> dict[str, Any]:
@@ -18,7 +17,17 @@ def document_to_dict(document: Document) -> dict[str, Any]:
         "model": document.model,
         "sentences": [sentence_to_dict(sentence) for sentence in document.sentences],
     }
+    if document.has_entities:
+        fields["entities"] = entities_to_dicts(document)
     return fields | _set_fields(document, ["language", "label_keys", "meta"])
+
+
+def entities_to_dicts(document: Document, offset: int = 0) -> list[dict[str, Any]]:
+    """For readers in other languages. The words' labels say the same, and only those are read back."""
+    return [
+        {"text": each.text, "category": each.category, "start": each.start + offset, "end": each.end + offset}
+        for each in document.entities()
+    ]
 
 
 def sentence_to_dict(sentence: Sentence, offset: int = 0) -> dict[str, Any]:
@@ -68,8 +77,12 @@ def _words_to_dicts(words: list[Word], offset: int) -> list[dict[str, Any]]:
             "start": word.start + offset,
             "end": word.end + offset,
         }
-        if not (word.xpos is word.labels is word.head is word.deprel is word.deps is word.misc is None):
-            fields |= _set_fields(word, _OPTIONAL_WORD_KEYS)
+        if word.head is not None:
+            fields["head"] = word.head
+        if word.deprel is not None:
+            fields["deprel"] = word.deprel
+        if not (word.xpos is word.labels is word.deps is word.misc is None):
+            fields |= _set_fields(word, ["xpos", "labels", "deps", "misc"])
         dicts.append(fields)
     return dicts
 

@@ -12,7 +12,7 @@ import orjson
 
 from hf_mrl.documents import TOKENS_AT_ONCE, Document, Part, Sentence
 from hf_mrl.errors import FileError
-from hf_mrl.formats.dicts import document_to_dict, sentence_to_dict
+from hf_mrl.formats.dicts import document_to_dict, entities_to_dicts, sentence_to_dict
 from hf_mrl.formats.textfile import PathLike, display_name
 
 _SPOOL_CHARACTERS = 1 << 20
@@ -68,22 +68,26 @@ def format_jsonl(parts: Iterable[Part]) -> Iterator[str]:
 
 
 def _long_line(first: Part, rest: Iterator[Part]) -> Iterator[str]:
-    """A document of several parts. Its sentences go out as they come, and its text waits on disk."""
+    """A document of several parts. Its sentences go out as they come, and the rest waits on disk."""
     fields = document_to_dict(replace(first.document, text="", sentences=[]))
     del fields["text"], fields["sentences"]
+    has_entities = fields.pop("entities", None) is not None
     yield to_json(fields)[:-1] + ',"sentences":['
-    separator = ""
-    with SpooledTemporaryFile(_SPOOL_CHARACTERS, "w+", encoding="utf-8") as text:
+    separator, spool = "", partial(SpooledTemporaryFile, _SPOOL_CHARACTERS, "w+", encoding="utf-8")
+    with spool() as text, spool() as entities:
         for part in chain([first], rest):
             text.write(to_json(part.document.text)[1:-1])
+            if has_entities and (found := entities_to_dicts(part.document, part.offset)):
+                entities.write("," * bool(entities.tell()) + to_json(found)[1:-1])
             for sentence in part.document.sentences:
                 yield from _sentence_pieces(separator, sentence, part.offset)
                 separator = ","
             if part.last:
                 break
-        text.seek(0)
-        yield '],"text":"'
-        yield from iter(partial(text.read, _SPOOL_CHARACTERS), "")
+        for opening, file in [('],"entities":[', entities)] * has_entities + [('],"text":"', text)]:
+            file.seek(0)
+            yield opening
+            yield from iter(partial(file.read, _SPOOL_CHARACTERS), "")
     yield '"}\n'
 
 

@@ -6,13 +6,15 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from hf_mrl.documents import Sentence, parse_pairs
+from hf_mrl.documents.entities import KEY as KEY
 from hf_mrl.documents.entities import is_label, mention_labels
 from hf_mrl.errors import FileError
 from hf_mrl.formats.conllu_syntax import NumberedLine
 from hf_mrl.formats.jsonl import parse_record
 from hf_mrl.formats.textfile import PathLike, display_name, read_lines
 
-KEY = "NER"
+# The MISC key of brackets such as `Entity=(PER`.
+BRACKETS_KEY = "Entity"
 # A category, and a range of words or of characters.
 Mention = tuple[str, slice]
 
@@ -77,7 +79,7 @@ def bracketed_mentions(sentence: Sentence, file: str) -> list[Mention]:
     """Those that `Entity=(PER` opens and `Entity=PER)` closes, in MISC."""
     mentions, opened = [], []
     for place, word in enumerate(sentence.words):
-        marks = parse_pairs(word.misc).get("Entity", "")
+        marks = parse_pairs(word.misc).get(BRACKETS_KEY, "")
         for opens, category, closes in () if _BRACKET.sub("", marks) else _BRACKET.findall(marks):
             opened += [(category, place)] if opens else []
             if closes and not (opened and opened[-1][0] == category):

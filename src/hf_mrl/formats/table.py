@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import Any
 
 from hf_mrl.documents import TOKENS_AT_ONCE, Document, Part, Sentence
+from hf_mrl.documents.entities import KEY
 from hf_mrl.formats.jsonl import to_json
 
 COLUMNS = (
     *("doc_id", "sentence_id", "token_id", "word_id", "token", "text", "form", "lemma", "upos", "xpos"),
-    *("feats", "start", "end", "score", "labels", "model", "meta"),
+    *("feats", "start", "end", "score", "labels", "model", "meta", "head", "deprel", "entity"),
 )
 
 # A lone sign and a negative number are no formulas. What already looks escaped is escaped again, so that
@@ -29,7 +30,8 @@ def document_rows(document: Document) -> list[dict[str, Any]]:
                 place = (document.id, sentence.id, token_id, word_id, token.text)
                 analysis = (word.text, word.form, word.lemma, word.upos, word.xpos, word.feats)
                 rest = (word.start, word.end, token.score, word.labels, document.model, document.meta)
-                rows.append(dict(zip(COLUMNS, place + analysis + rest, strict=True)))
+                syntax = (word.head, word.deprel, word.labels.get(KEY) if word.labels else None)
+                rows.append(dict(zip(COLUMNS, place + analysis + rest + syntax, strict=True)))
     return rows
 
 
@@ -41,7 +43,7 @@ def format_tsv(parts: Iterable[Part]) -> Iterator[str]:
         name, model, meta = _any_cell(document.id), _cell(document.model), _any_cell(document.meta)
         lines, header = [header], ""
         for sentence in document.sentences:
-            before, after = f"{name}\t{_any_cell(sentence.id)}", f"{model}\t{meta}\n"
+            before, after = f"{name}\t{_any_cell(sentence.id)}", f"{model}\t{meta}"
             for line in _lines(sentence, part.offset, before, after):
                 lines.append(line)
                 if len(lines) > TOKENS_AT_ONCE:
@@ -62,7 +64,9 @@ def _lines(sentence: Sentence, offset: int, before: str, after: str) -> Iterator
                 f"{before}\t{token_id}\t{word_id}\t{written}\t"
                 f"{_cells(word.text, word.form, word.lemma, word.upos, word.xpos, word.feats)}\t"
                 f"{word.start + offset}\t{word.end + offset}\t{score}\t"
-                f"{_any_cell(word.labels) if word.labels else ''}\t{after}"
+                f"{_any_cell(word.labels) if word.labels else ''}\t{after}\t"
+                f"{'' if word.head is None else word.head}\t"
+                f"{_cells(word.deprel, word.labels.get(KEY) if word.labels else None)}\n"
             )
 
 

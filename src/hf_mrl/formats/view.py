@@ -10,6 +10,8 @@ from itertools import groupby
 import regex
 
 from hf_mrl.documents import TOKENS_AT_ONCE, Document, Part, Sentence, Token, Word
+from hf_mrl.documents.entities import KEY, read_mentions
+from hf_mrl.formats.arcs import draw_tree, entity_class
 from hf_mrl.formats.jsonl import to_json
 from hf_mrl.languages import DEFAULT, LANGUAGES
 
@@ -82,20 +84,31 @@ def _part(part: Part) -> Iterator[str]:
 def _sentence(sentence: Sentence, document: Document) -> Iterator[str]:
     text = document.text[sentence.start : sentence.end]
     direction = _direction(text, document.language)
-    yield (
-        f'<div class="sentence" dir="{direction}" lang="{escape(document.language or "")}">'
-        f'<p>{escape(text)}</p>\n<div class="tokens">'
-    )
+    mentions = list(read_mentions([(word.labels or {}).get(KEY, "O") for word in sentence.words]))
     # Boxes follow the sentence's direction, which would turn "New York" around in Hebrew.
     opposite, foreign = ("ltr", _LEFT_TO_RIGHT) if direction == "rtl" else ("rtl", _RIGHT_TO_LEFT)
-    if not foreign.search(text):
-        yield from map(_token, sentence.tokens)
-    else:
-        for is_foreign, tokens in groupby(sentence.tokens, lambda token: bool(foreign.match(token.text))):
-            yield f'<div class="tokens" dir="{opposite}">' if is_foreign else ""
-            yield from map(_token, tokens)
-            yield "</div>" if is_foreign else ""
+    groups = groupby(sentence.tokens, lambda token: bool(foreign.match(token.text)))
+    runs = [(is_foreign, list(tokens)) for is_foreign, tokens in groups]
+    yield (
+        f'<div class="sentence" dir="{direction}" lang="{escape(document.language or "")}">'
+        f"<p>{_marked(sentence, mentions, document.text)}</p>\n"
+        f'{draw_tree(runs, mentions, right_to_left=direction == "rtl")}<div class="tokens">'
+    )
+    for is_foreign, tokens in runs:
+        yield f'<div class="tokens" dir="{opposite}">' if is_foreign else ""
+        yield from map(_token, tokens)
+        yield "</div>" if is_foreign else ""
     yield "</div></div>\n"
+
+
+def _marked(sentence: Sentence, mentions: list[tuple[str, slice]], text: str) -> str:
+    """The sentence's text, with its entities marked."""
+    words, pieces, end = sentence.words, [], sentence.start
+    for category, span in mentions:
+        start, before, end = words[span.start].start, end, words[span.stop - 1].end
+        mention = f"{escape(text[start:end])}<small>{escape(category)}</small>"
+        pieces += escape(text[before:start]), f'<mark class="{entity_class(category)}">{mention}</mark>'
+    return "".join(pieces) + escape(text[end : sentence.end])
 
 
 def _direction(text: str, language: str | None) -> str:

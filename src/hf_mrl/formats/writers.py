@@ -10,18 +10,23 @@ class Writer(NamedTuple):
     """`options` names the keyword arguments of `format`, as the command line does.
 
     `keeps_newlines` asks for a text file's line endings as they are, for a format that gives the input back.
+    `hides` are the parts that it does not show, which therefore need not be computed.
     """
 
     format: Callable[..., Iterator[str]]
     options: tuple[str, ...] = ()
     keeps_newlines: bool = False
+    hides: tuple[str, ...] = ()
 
 
+_BEYOND_WORDS = ("trees", "entities")
 WRITERS = {
     "conllu": Writer(conllu_writer.format_conllu, ("placeholder_tree",)),
     "jsonl": Writer(jsonl.format_jsonl),
     "tsv": Writer(table.format_tsv),
-    "terms": Writer(terms.format_terms),
-    "segments": Writer(segments.format_segments, ("marker", "input", "text_field", "id_field"), True),
+    "terms": Writer(terms.format_terms, hides=_BEYOND_WORDS),
+    "segments": Writer(
+        segments.format_segments, ("marker", "input", "text_field", "id_field"), True, _BEYOND_WORDS
+    ),
     "html": Writer(view.format_html),
 }

@@ -10,6 +10,7 @@ from typing import Any, overload
 from hf_mrl.checkpoints import ModelInfo
 from hf_mrl.documents import Document, Part, Sentence, Token, Word, join_parts
 from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.formats.mentions import BRACKETS_KEY, KEY
 from hf_mrl.formats.model_comments import MODEL_COMMENTS, model_comments
 from hf_mrl.heads import SKIPPABLE
 from hf_mrl.inference import drafts
@@ -199,6 +200,7 @@ class Analyzer:
         has_tree = keep_words and all(word.head is not None for word in given.words)
         replaced = _TAG_FIELDS if has_tree else _TAG_FIELDS + _TREE_FIELDS
         columns, keys = [name for name in replaced if name in self.info.fields], self._label_keys
+        outdated = [*keys, BRACKETS_KEY] if KEY in keys else keys
         for old, new in zip(given.tokens, tokens, strict=True):
             if keep_words:
                 new.misc, new.range_columns = old.misc, old.range_columns
@@ -206,8 +208,8 @@ class Analyzer:
                     _retagged(*each, columns, keys) for each in zip(old.words, new.words, strict=True)
                 ]
             elif new.is_multiword:
-                new.misc = old.surface_misc
-            elif misc := old.surface_misc:
+                new.misc = _without(old.surface_misc, outdated)
+            elif misc := _without(old.surface_misc, outdated):
                 new.words[0].misc = "|".join(filter(None, [new.words[0].misc, misc]))
         return replace(given, tokens=tokens, empty_nodes=given.empty_nodes if keep_words else None)
 
@@ -230,11 +232,15 @@ def _retagged(word: Word, tags: Word, columns: list[str], keys: list[str]) -> Wo
     """`word` with the columns and label keys that the model predicts taken from `tags`."""
     predicted = tags.labels or {}
     labels = {key: value for key, value in (word.labels or {}).items() if key not in keys} | predicted
-    misc = word.misc
-    # MISC would bring back an old label where the model predicts none.
-    if misc and (absent := set(keys) - predicted.keys()):
-        misc = "|".join(item for item in misc.split("|") if item.partition("=")[0] not in absent) or None
+    misc = _without(word.misc, [key for key in keys if key not in predicted])
     return replace(word, labels=labels or None, misc=misc, **{name: getattr(tags, name) for name in columns})
+
+
+def _without(misc: str | None, keys: list[str]) -> str | None:
+    """MISC would bring back an old label where the model predicts none."""
+    if not (misc and keys):
+        return misc
+    return "|".join(item for item in misc.split("|") if item.partition("=")[0] not in keys) or None
 
 
 @contextmanager

@@ -39,7 +39,8 @@ class MorphologicalAnalysisPipeline(Pipeline):
     ) -> Any:
         """A dict for a string, a list for a list, and a lazy iterator for a dataset or any other iterable.
 
-        The rows of a dataset give their `text`. `n_best` adds each token's alternatives.
+        The rows of a dataset give their `text`. `n_best` adds each token's alternatives, and `skip` and
+        `scheme` are those of `hf_mrl.load`.
         """
         options = self._forward_params | self._sanitize_parameters(**options)[1]
         if isinstance(inputs, str | Mapping):
@@ -50,16 +51,20 @@ class MorphologicalAnalysisPipeline(Pipeline):
             raise HfMrlError(
                 f"expected a string, a list of strings or a dataset, not {type(inputs).__name__}"
             )
-        documents = self.model.eval().analyzer.stream(map(self.preprocess, inputs), **options)
+        n_best = options.pop("n_best", None)
+        documents = self._analyzer(options).stream(map(self.preprocess, inputs), n_best=n_best)
         return map(self.postprocess, documents)
+
+    def _analyzer(self, options: dict[str, Any]) -> Any:
+        return self.model.eval().analyzer.only(**options)
 
     def preprocess(self, input_: Any, **_: Any) -> Any:
         if isinstance(input_, Mapping) and "text" not in input_:
             raise HfMrlError("a row has no 'text'; choose its column with KeyDataset(dataset, COLUMN)")
         return input_["text"] if isinstance(input_, Mapping) else input_
 
-    def _forward(self, input_tensors: Any, **options: Any) -> Any:
-        return self.model.analyze(input_tensors, **options)
+    def _forward(self, input_tensors: Any, n_best: int | None = None, **options: Any) -> Any:
+        return self._analyzer(options)(input_tensors, n_best=n_best)
 
     def postprocess(self, model_outputs: Any, **_: Any) -> dict[str, Any]:
         return Document.to_dict(model_outputs)
@@ -72,8 +77,8 @@ class MorphologicalAnalysisPipeline(Pipeline):
         return self.model.push_to_hub(repo_id, **kwargs)
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], ...]:
-        if unknown := options.keys() - {"n_best"}:
-            raise HfMrlError(f"{TASK} takes n_best, but not {', '.join(sorted(unknown))}")
+        if unknown := options.keys() - {"n_best", "skip", "scheme"}:
+            raise HfMrlError(f"{TASK} takes n_best, skip and scheme, but not {', '.join(sorted(unknown))}")
         return {}, options, {}
 
 

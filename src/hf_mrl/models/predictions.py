@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, repeat
 from numbers import Integral
 from typing import Any, NamedTuple, Protocol
@@ -81,6 +81,10 @@ class Placer:
                     setattr(word, name, value)
                 elif value:
                     word.labels = (word.labels or {}) | {name: value}
+        for token in tokens if self._columns else ():
+            if token.alternatives:  # The first is the token's own, and no other has a place in the tree.
+                own = [replace(word, labels=word.labels and dict(word.labels)) for word in token.words]
+                token.alternatives[0].words = own
         return tokens
 
     def like(self, gold: Iterable[Sentence]) -> list[Sentence]:
