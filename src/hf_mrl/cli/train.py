@@ -162,6 +162,7 @@ def add_cats_options(parser: argparse.ArgumentParser) -> None:
     add("--labelled", **_FILES, help="model-labelled CoNLL-U")
     add("--generated", **_FILES, help="made-up CoNLL-U, such as paradigms; no word list takes its words")
     add("--generated-scheme", metavar="NAME", help="the scheme of those files (default: the first)")
+    add("--lemmas", type=Path, metavar="FILE", help="known lemmas: on each line one, a tab and its UPOS")
     add("--test", **_FILES, help="text that nothing may teach: CoNLL-U, entity labels, JSON or lines")
     add("--decoder", choices=("edit", "attention"), help="default: edit; attention is the paper's")
     add("--encoder", metavar="MODEL", help="a pretrained transformer as the context: a Hub id or a folder")

@@ -12,6 +12,7 @@ from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.mentions import KEY
 from hf_mrl.heads.gold import Annotated, Annotator, Target, annotate
+from hf_mrl.heads.lemmas.lexicon import read_lemmas
 from hf_mrl.models.cats.examples import (
     MOST_STRINGS,
     CatsCollator,
@@ -114,6 +115,7 @@ class CatsDesign(Design):
             scheme, unless its `# model` comment names another.
         generated: those of each file that a program has made up. No word list takes their words.
         generated_scheme: the scheme of those, if it is not the first.
+        lemmas: a file with a lemma, a tab and its UPOS on each line. The model keeps them as known words.
     """
 
     model_class = CatsForSegmentation
@@ -128,6 +130,7 @@ class CatsDesign(Design):
     labelled: Iterable[Iterable[Any]] = ()
     generated: Iterable[Iterable[Any]] = ()
     generated_scheme: str | None = None
+    lemmas: Path | None = None
 
     def checked(self) -> Self:
         if self.base and (self.encoder or self.analysers):
@@ -139,6 +142,7 @@ class CatsDesign(Design):
 
     def fit(self, treebanks: Sequence[Treebank], splitter: Splitter, seed: int) -> Prepared:
         normalizer, schemes = splitter.normalizer, schemes_of(treebanks)
+        lemmas = read_lemmas(self.lemmas) if self.lemmas else []
         parts, augmented, first = [], [], []
         for each in treebanks:
             scheme, is_guessed = scheme_of(each, treebanks), each.labels_only and not treebanks[0].labels_only
@@ -157,6 +161,12 @@ class CatsDesign(Design):
             schemes=schemes if schemes[1:] else (),
             most_strings=self.most_strings,
         )
+        if processor.lemmas:
+            processor.lemmas.add_lemmas(lemmas)
+        elif lemmas:
+            raise HfMrlError(
+                "--lemmas needs a treebank with lemmas, from which the model learns to make them"
+            )
         processor.marks = Marks.fit(sentences_of(first), normalizer)
         processor.spellings = Spellings.fit([s for s in gold if not (s[0].scheme or s[0].is_guessed)], silver)
         silver += _fragments(silver, seed) if self.augment else []

@@ -1,8 +1,9 @@
 """The head for lemmas: a dictionary for the words of the treebank, and edits for all others."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from hf_mrl.heads.edits import ANY_LETTER, COPY, Edit, EditSet, Layout, WordPlan, rewriting_edits
 from hf_mrl.heads.gold import AnnotatedToken, AnnotatedWord, GoldBatch, Target, TrainingText
 from hf_mrl.heads.head import Head, Rows, layer_rows, lemmas_agree
+from hf_mrl.heads.lemmas.lexicon import LemmaList, Lexicon, joined_lists, labelled_lemmas, list_lemmas
 from hf_mrl.heads.tags import TagHead, Tags
 from hf_mrl.nn.characters import CharacterVocabulary
 from hf_mrl.nn.ragged import MISSING, Array, Arrays, flatten, lengths_of, owners_of, positions, ranges
@@ -19,9 +21,6 @@ from hf_mrl.text.token_kinds import is_private, stem_of
 
 _DROP = Edit(drops=ANY_LETTER)
 _MOST_EDITS = 600
-# A lemma that the treebank has wins against an unknown one that is up to e^3 times as likely.
-_KNOWN_LEMMA_BONUS = 3.0
-_SURE_LEMMA = -0.05
 _LEMMAS_TRIED = 4
 # A word's form, the letters of its token that it covers, and those before them. A word that must not be
 # rewritten covers none.
@@ -29,18 +28,36 @@ Spelt = tuple[str, str, str]
 
 
 class LemmaHead(Head):
-    """`dictionary` has the commonest lemma by form and UPOS, and by features too where they change it."""
+    """`dictionary` has the commonest lemma by form and UPOS, and by features too where they change it.
+
+    `listed` has more lemmas, which the edits prefer to unknown ones.
+    """
 
     name = "lemmatizer"
     fields = ("lemma",)
 
-    def __init__(self, edits: EditSet, dictionary: dict[str, str], characters: CharacterVocabulary) -> None:
+    def __init__(
+        self,
+        edits: EditSet,
+        dictionary: dict[str, str],
+        characters: CharacterVocabulary,
+        listed: LemmaList | None = None,
+    ) -> None:
         self.edits, self.dictionary, self.characters = edits, dictionary, characters
-        self._known = frozenset(dictionary.values())
+        self.listed = listed or {}
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.dictionary, self.listed, self.characters.normalizer)
+
+    def add_lemmas(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """List these lemmas, each with its UPOS."""
+        self.listed = joined_lists(self.listed, list_lemmas(pairs, self.characters))
+        vars(self).pop("lexicon", None)
 
     @classmethod
     def fit(cls, text: TrainingText) -> Self | None:
-        """Augmented and model-labelled text teaches edits, but stays out of the dictionary."""
+        """All the text teaches edits. Only gold enters the dictionary, and no invented text the list."""
         votes: Mapping[str, Counter[str]] = defaultdict(Counter)
         rewrites = []
         for token, plans in text.plans.items():
@@ -53,15 +70,17 @@ class LemmaHead(Head):
         best = {key: lemmas.most_common(1)[0][0] for key, lemmas in votes.items()}
         dictionary = {key: lemma for key, lemma in best.items() if best.get(key.rpartition("\t")[0]) != lemma}
         edit_set = EditSet.fit(rewrites, most=_MOST_EDITS, least_count=2)
-        return cls(edit_set, dictionary, text.characters) if dictionary else None
+        listed = list_lemmas(labelled_lemmas(text.labelled, text.characters.normalizer), text.characters)
+        return cls(edit_set, dictionary, text.characters, listed) if dictionary else None
 
     @classmethod
     def from_dict(cls, vocabulary: Mapping[str, Any], characters: CharacterVocabulary) -> Self | None:
-        edits = vocabulary.get("lemma_edits")
-        return cls(EditSet.from_dict(edits), vocabulary["dictionary"], characters) if edits else None
+        if not (edits := vocabulary.get("lemma_edits")):
+            return None
+        return cls(EditSet.from_dict(edits), vocabulary["dictionary"], characters, vocabulary.get("lemmas"))
 
     def to_dict(self) -> dict[str, Any]:
-        return {"lemma_edits": self.edits.to_dict(), "dictionary": self.dictionary}
+        return {"lemma_edits": self.edits.to_dict(), "dictionary": self.dictionary, "lemmas": self.listed}
 
     @classmethod
     def network(cls, config: Any) -> Any:
@@ -93,7 +112,7 @@ class LemmaHead(Head):
         """Nothing unless the two lemmatise alike. The new treebank decides every form that it has."""
         if not lemmas_agree(base.dictionary, self.dictionary):
             return self
-        letters = set("".join(self._known))
+        letters = set("".join(self.dictionary.values()))
         kept = {
             key: lemma
             for key, lemma in base.dictionary.items()
@@ -102,7 +121,8 @@ class LemmaHead(Head):
             and set(lemma).difference(key) <= letters
             and not is_private(f"{key}\t{lemma}")
         }
-        return type(self)(self.edits.inherit(base.edits), kept | self.dictionary, self.characters)
+        edits, listed = self.edits.inherit(base.edits), joined_lists(base.listed, self.listed)
+        return type(self)(edits, kept | self.dictionary, self.characters, listed)
 
     def rows(self) -> dict[str, Rows]:
         return layer_rows("lemmatizer.score", "lemma edits", self.edits.row_keys())
@@ -130,10 +150,9 @@ class LemmaHead(Head):
             texts = [words[index][1] for index in unlisted]
             inputs = _inputs(given["inputs"][:, unlisted], lengths_of(texts), given["labels"][:, unlisted])
             [scores] = backend.run(self.name, states=given["states"], **inputs)
-            for index, edited in zip(
-                unlisted, self._edit(texts, scores, letters[inputs["letters"]]), strict=True
-            ):
-                found[index] = nfc(edited)
+            edited = self._edit(texts, [tags[i][0] for i in unlisted], scores, letters[inputs["letters"]])
+            for index, lemma in zip(unlisted, edited, strict=True):
+                found[index] = nfc(lemma)
         lemmas = []
         for lemma, (form, _, prefix), each in zip(found, words, tags, strict=True):
             if lemma != form or not form.isalpha():
@@ -146,27 +165,32 @@ class LemmaHead(Head):
         lemma = self.dictionary.get(key)
         return lemma and self.dictionary.get(f"{key}\t{feats}", lemma)
 
-    def _edit(self, texts: list[str], scores: Array, letters: Array) -> Iterator[str]:
-        sizes = lengths_of(texts)
+    def _edit(self, texts: list[str], tags: list[str | None], scores: Array, letters: Array) -> Iterator[str]:
+        """The likeliest lemmas once the known ones have their bonus. An empty one leaves its word alone."""
+        sizes, lexicon = lengths_of(texts), self.lexicon
         ids, totals = self.edits.best(scores, letters, sizes)
         chosen = ids.tolist()
-        for text, end, total in zip(texts, sizes.cumsum().tolist(), totals.tolist(), strict=True):
+        for text, upos, end, total in zip(texts, tags, sizes.cumsum().tolist(), totals.tolist(), strict=True):
             span = slice(end - len(text), end)
             lemma = self._rewrite(text, chosen[span])
-            if total < _SURE_LEMMA and lemma not in self._known:
-                floor = total - _KNOWN_LEMMA_BONUS
-                options = self.edits.ranked(scores[span], letters[span], _LEMMAS_TRIED, floor=floor)
-                rivals = (self._rewrite(text, path) for _, path in options)
-                lemma = next(filter(self._known.__contains__, rivals), lemma)
-            yield lemma
+            bonus = lexicon.bonus(lemma, upos)
+            floor = total + bonus - lexicon.most_bonus(upos)
+            # The rivals share what probability the best one leaves, which is seldom enough.
+            if floor < total and math.exp(floor) + math.exp(total) < 1:
+                best = total + bonus
+                for score, path in self.edits.ranked(scores[span], letters[span], _LEMMAS_TRIED, floor=floor):
+                    rival = self._rewrite(text, path)
+                    if (score := score + lexicon.bonus(rival, upos)) > best:
+                        lemma, best = rival, score
+            yield "" if lexicon.is_closed(upos) and lemma not in lexicon else lemma
 
     def _rewrite(self, letters: str, ids: Sequence[int]) -> str:
-        edits = self.edits.edits
-        return (
-            apply_lemma_edits(letters, [edits[id] for id in ids], self.characters.normalizer)
-            if any(ids)
-            else letters
-        )
+        if not any(ids):
+            return letters
+        edits, normalizer = self.edits.edits, self.characters.normalizer
+        lemma = apply_lemma_edits(letters, [edits[id] for id in ids], normalizer)
+        spelt = normalizer.rules.lemma_spelling(lemma)
+        return lemma if spelt == lemma or lemma == letters or self.lexicon.has_lemma(lemma) else spelt
 
 
 def _key(form: str, upos: str | None, scheme: int) -> str:

@@ -3,10 +3,11 @@
 Tokens are encoded, split and tagged a batch of windows at a time. Then other heads see whole sentences.
 """
 
+import math
 from collections.abc import Sequence
 from heapq import nlargest
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,29 @@ from hf_mrl.runtime.backend import Backend
 from hf_mrl.text.alignment import word_spans
 
 _CACHED_ANALYSES = 25_000
+_RIVALS_TRIED = 4
+
+
+class _Suspect(tuple[PredictedWord, ...]):
+    """An analysis with an unknown word, which takes `cost` from its log-probability."""
+
+    cost: float
+
+
+class _Rival(NamedTuple):
+    analysis: Analysis
+    score: float
+    layout: Layout
+    upos: tuple[int, ...]
+
+
+class _Reading(NamedTuple):
+    """For each token of a batch, its analysis, log-probability and number of words; and the words' states."""
+
+    analyses: list[Analysis]
+    scores: Array
+    counts: Array
+    hidden: Array
 
 
 class CatsPredictor:
@@ -59,21 +83,29 @@ class CatsPredictor:
         *,
         n_best: int | None = None,
         words: GivenWords | None = None,
+        tags: Sequence[Sequence[str | None]] | None = None,
     ) -> Predictions:
+        """`tags` has the UPOS of each of the given `words`, or None where the model is to choose."""
         processor = self.processor
         tokens, lengths = list(chain.from_iterable(sentences)), lengths_of(sentences)
         analyses, rivals = np.empty((2, len(tokens)), object)
         scores, states = np.zeros(len(tokens)), []
         for batch in encode_batches(tokens, lengths, processor, self.backend):
-            layouts, split_scores = (self._given(batch, words), 0) if words else self._splitting.best(batch)
-            hidden, upos_scores, counts = self._tag(batch, layouts)
-            upos, tag_scores = processor.tags.best(upos_scores, counts)
-            analyses[batch.places] = np.fromiter(self._describe(batch, layouts, counts, hidden, upos), object)
-            scores[batch.places] = split_scores + tag_scores
-            if processor.sentence_heads:
-                states.append((batch.places.repeat(counts), hidden))
+            if words:
+                given = tags and self._upos_ids([tag for place in batch.places for tag in tags[place]])
+                readings = [(batch.places, self._read(batch, self._given(batch, words), 0, given))]
+            else:
+                readings = self._reconsidered(batch, self._read(batch, *self._splitting.best(batch)))
+            for places, reading in readings:
+                analyses[places], scores[places] = np.fromiter(reading.analyses, object), reading.scores
+                if processor.sentence_heads:
+                    states.append((places.repeat(reading.counts), reading.hidden))
             if n_best:
-                rivals[batch.places] = np.fromiter(self._rivals(batch, n_best), object)
+                possible = (
+                    [(rival.analysis, rival.score) for rival in each if _cost(rival.analysis) < math.inf]
+                    for each in self._rivals(batch, n_best)
+                )
+                rivals[batch.places] = np.fromiter(possible, object)
         found = Predictions(analyses.tolist(), processor.calibration.confidences(scores))
         if words:
             found.analyses = list(map(_with_forms, found.analyses, tokens, words))
@@ -84,6 +116,46 @@ class CatsPredictor:
         if states:
             found.columns = self._read_sentences(states, lengths_of(found.analyses), lengths)
         return found
+
+    def _read(self, batch: Batch, layouts: Sequence[Layout], priors: Any, given: Any = None) -> _Reading:
+        """`priors` are the layouts' log-probabilities. `given` has each word's UPOS, or -1 to choose it."""
+        hidden, scores, counts = self._tag(batch, layouts)
+        if given:
+            (rows,) = np.nonzero(np.array(given) >= 0)
+            scores[rows] = -np.inf
+            scores[rows, np.array(given)[rows]] = 0
+        upos, totals = self.processor.tags.best(scores, counts)
+        return _Reading(self._describe(batch, layouts, counts, hidden, upos), priors + totals, counts, hidden)
+
+    def _upos_ids(self, tags: list[str | None]) -> list[int]:
+        ids = {tag: id for id, tag in enumerate(self.processor.tags.labels["upos"])}
+        return [ids.get(tag, -1) if tag else -1 for tag in tags]
+
+    def _reconsidered(self, batch: Batch, first: _Reading) -> list[tuple[Array, _Reading]]:
+        """Tokens' places and their readings, in which rivals may have replaced suspect analyses."""
+        suspects = [
+            index
+            for index, each in enumerate(first.analyses)
+            # The rivals share what probability the analysis leaves, which is seldom enough.
+            if type(each) is _Suspect and math.exp(first.scores[index]) * (1 + math.exp(-each.cost)) <= 1
+        ]
+        rivals = self._rivals(batch.select(np.array(suspects)), _RIVALS_TRIED) if suspects else []
+        winners = {}
+        for index, each in zip(suspects, rivals, strict=True):
+            best = max(each, key=lambda rival: rival.score - _cost(rival.analysis))
+            if _cost(best.analysis) == math.inf:
+                view = batch.types.views[batch.kinds[index]]
+                winners[index] = self.processor.layout_of_forms(view, [view]), each[-1].score, (-1,)
+            elif _cost(best.analysis) < _cost(first.analyses[index]):
+                winners[index] = best.layout, best.score, best.upos
+        if not winners:
+            return [(batch.places, first)]
+        changed, kept = batch.select(np.array(list(winners))), np.ones(len(batch.places), bool)
+        kept[list(winners)] = False
+        layouts, scores, upos = zip(*winners.values(), strict=True)
+        second = self._read(changed, layouts, np.array(scores), list(chain.from_iterable(upos)))
+        first = first._replace(counts=first.counts * kept, hidden=first.hidden[kept.repeat(first.counts)])
+        return [(batch.places, first), (changed.places, second)]
 
     def _read_sentences(
         self, states: list[tuple[Array, Array]], counts: Array, lengths: Array
@@ -142,22 +214,34 @@ class CatsPredictor:
             ]
             placed += place_forms(text, view, plans, forms, processor.normalizer, processor.marks)
         tags = processor.tags.read(labels)
+        sizes = lengths_of([layout.plans for layout in layouts])
         lemmas: Any = repeat(None)
+        costs: Any = ()
         if processor.lemmas:
             inputs, _ = word_inputs(layouts, types.starts[batch.kinds], batch.rows)
             given = {"letters": types.letters, "states": types.states, "inputs": inputs, "labels": labels}
-            lemmas = processor.marks.on_lemmas(
-                processor.lemmas.decode(self.backend, spelt, tags, **given), tags
-            )
+            plain = processor.lemmas.decode(self.backend, spelt, tags, **given)
+            lemmas, cost = processor.marks.on_lemmas(plain, tags), processor.lemmas.lexicon.cost
+            costs = [
+                cost(form, letters, lemma, each[0], is_split=size > 1)
+                for (form, letters, _), lemma, each, size in zip(
+                    spelt, plain, tags, sizes.repeat(sizes).tolist(), strict=True
+                )
+            ]
         words = [
             PredictedWord(text, form, lemma, upos, feats, start, end, xpos, extra)
             for (text, form, start, end), lemma, (upos, feats, xpos, extra) in zip(
                 placed, lemmas, tags, strict=False
             )
         ]
-        return regroup(tuple(words), lengths_of([layout.plans for layout in layouts]))
+        analyses = regroup(tuple(words), sizes)
+        totals = np.add.reduceat(costs, starts_of(sizes)) if any(costs) else np.zeros(0)
+        for index in totals.nonzero()[0]:
+            analyses[index] = _Suspect(analyses[index])
+            analyses[index].cost = totals[index]
+        return analyses
 
-    def _rivals(self, batch: Batch, count: int) -> list[list[tuple[Analysis, float]]]:
+    def _rivals(self, batch: Batch, count: int) -> list[list[_Rival]]:
         """Each token's likeliest pairings of a split with UPOS tags, and their log-probabilities."""
         splits = self._splitting.ranked(batch, count)
         owners = owners_of(lengths_of(splits))
@@ -173,11 +257,13 @@ class CatsPredictor:
             batch.select(owners[chosen]),
             hidden[ranges(starts_of(counts)[chosen], counts[chosen])],
         )
-        analyses = self._describe(
-            tokens, [layouts[i] for i in picks], counts[chosen], hidden, flatten(sequences)
-        )
-        scored = zip(analyses, totals, strict=True)
-        return [[next(scored) for _ in each] for each in found]
+        picked = [layouts[i] for i in picks]
+        analyses = self._describe(tokens, picked, counts[chosen], hidden, flatten(sequences))
+        return regroup(list(map(_Rival, analyses, totals, picked, sequences)), lengths_of(found))
+
+
+def _cost(analysis: Analysis) -> float:
+    return analysis.cost if isinstance(analysis, _Suspect) else 0.0
 
 
 def _with_forms(analysis: Analysis, token: str, forms: Sequence[str]) -> Analysis:
