@@ -6,7 +6,8 @@ import pytest
 from support.conllu_samples import conllu
 from support.fake_analyzer import fake_analyzer
 
-from hf_mrl import read_conllu, write_conllu
+from hf_mrl import Document, read_conllu, write_conllu
+from hf_mrl.languages import LANGUAGES, Language
 
 GOLD = conllu("1 Isı Isı NOUN _ _ _ _ _ _")
 
@@ -38,3 +39,27 @@ def test_a_model_s_language_survives_saving(name, language, term, tmp_path):
 
 def test_a_shipped_model_s_name_is_enough():
     assert "language" not in fake_analyzer(name="cats-hebrew")("כן").to_conllu()
+
+
+def test_spans_have_the_writer_s_characters_and_positions_for_phrases():
+    document = fake_analyzer()("בַּבַּיִת של דן, גן. עץ")
+    document.words[3].upos = "ADP"
+    spans = document.term_spans()
+    assert [(span.term, span.position) for span in spans] == [("בית", 0), ("דן", 2), ("גן", 3), ("עץ", 5)]
+    assert [document.text[span.start : span.end] for span in spans] == ["ַּבַּיִת", "דן", "גן", "עץ"]
+    assert [span.term for span in spans] == document.terms()
+    assert Document.from_dict(document.to_dict()).term_spans() == spans
+
+
+def test_a_language_mends_and_spells_its_terms(monkeypatch):
+    rules = Language(
+        "fi",
+        "Finnish",
+        term_words=lambda words: [replace(words[-1], start=words[0].start)],
+        term_slips={("puoli", "puoli"): "pää"},
+        term_spelling=lambda term: term.replace("ä", "a"),
+    )
+    monkeypatch.setitem(LANGUAGES, "fi", rules)
+    document = fake_analyzer(language="fi")("Puoli bkäsi")
+    assert document.term_spans() == [("paa", 0, 5, 0), ("kasi", 6, 11, 1)]
+    assert document.terms() == ["paa", "kasi"]

@@ -9,6 +9,7 @@ CONVERSIONS.update(
     conllu=conllu_writer.format_conllu,
     rows=table.document_rows,
     terms=terms.document_terms,
+    term_spans=terms.term_spans,
     segments=segments.segment,
     html=view.format_html,
     notebook=view.notebook_html,

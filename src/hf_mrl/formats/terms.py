@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from hf_mrl.documents import Document, Part, Word
+from hf_mrl.documents import Document, Part, TermSpan, Word
 from hf_mrl.formats.jsonl import to_json
 from hf_mrl.languages import DEFAULT, LANGUAGES, Language
 from hf_mrl.text.normalizer import Normalizer
@@ -22,6 +22,22 @@ def word_terms(words: list[Word], language: str | None) -> list[str]:
     """The terms of one token's words."""
     rules = LANGUAGES.get(language, DEFAULT)
     return _terms(rules.term_words(words) if rules.term_words else words, rules)
+
+
+def term_spans(document: Document) -> list[TermSpan]:
+    """Clitics and punctuation take no position, so a phrase matches with or without an article or hyphen."""
+    rules, spans, position = LANGUAGES.get(document.language, DEFAULT), [], 0
+    for sentence in document.sentences:
+        for token in sentence.tokens:
+            first = position
+            for word in rules.term_words(token.words) if rules.term_words else token.words:
+                if term := _term(word.form, word.lemma, word.upos, rules):
+                    written = word if word.start < word.end else token
+                    spans.append(TermSpan(term, written.start, written.end, position))
+                    position += 1
+            position += position == first and any(map(str.isalnum, token.text))
+        position += 1
+    return spans
 
 
 def _terms(words: Iterable[Word], language: Language) -> list[str]:
