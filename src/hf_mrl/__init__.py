@@ -8,6 +8,7 @@ from typing import Any
 import wrapt
 
 from hf_mrl import formats  # noqa: F401  It gives documents their `to_` methods.
+from hf_mrl.errors import needing_transformers
 
 __version__ = "0.1.0"
 
@@ -62,7 +63,8 @@ __all__ = list(_MODULE_OF)
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'hf_mrl' has no attribute {name!r}")
-    return getattr(import_module(f"hf_mrl.{_MODULE_OF[name]}"), name)
+    with needing_transformers(f"hf_mrl.{name}"):
+        return getattr(import_module(f"hf_mrl.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -34,6 +34,10 @@ def edit_weights(folder, change):
     save_file(weights, folder / "model.safetensors")
 
 
+def drop_a_bias(weights):
+    del weights[next(name for name in weights if name.endswith(".bias"))]
+
+
 def halve(path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
 
@@ -41,13 +45,13 @@ def halve(path):
 DAMAGE = {
     "cut weights": (lambda f: halve(f / "model.safetensors"), "model.safetensors: the checkpoint is damaged"),
     "no weights": (lambda f: (f / "model.safetensors").unlink(), "model.safetensors"),
-    "a weight short": (lambda f: edit_weights(f, dict.popitem), "1 missing weights"),
+    "a weight short": (lambda f: edit_weights(f, drop_a_bias), "1 missing weights"),
     "a layer more": (lambda f: edit_json(f / "config.json", character_dilations=[1] * 4), "missing weights"),
     "a layer fewer": (lambda f: edit_json(f / "config.json", character_dilations=[1]), "unexpected weights"),
     "another size": (lambda f: edit_json(f / "config.json", context_size=8), "mismatched weights"),
     "misspelt key": (lambda f: edit_json(f / "config.json", drop_out=0), "did you mean dropout"),
-    "newer model": (lambda f: edit_json(f / "config.json", format_version=2, novel=1), "upgrade hf-mrl"),
-    "newer processor": (lambda f: edit_json(f / "processor_config.json", format_version=2), "upgrade hf-mrl"),
+    "newer model": (lambda f: edit_json(f / "config.json", format_version=3, novel=1), "upgrade hf-mrl"),
+    "newer processor": (lambda f: edit_json(f / "processor_config.json", format_version=3), "upgrade hf-mrl"),
     "cut vocabulary": (
         lambda f: halve(f / "vocabulary.json"),
         "vocabulary.json:1: the checkpoint is damaged",
@@ -73,7 +77,7 @@ def test_a_bad_checkpoint_is_an_error(folder, damage, message):
 def test_the_command_reports_damage_in_one_line(tmp_path_factory, tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("HF_MRL_CACHE", str(tmp_path / "cache"))
     folder = Path(shutil.copytree(toy_cats(tmp_path_factory), tmp_path / "model"))
-    edit_weights(folder, dict.popitem)
+    edit_weights(folder, drop_a_bias)
     assert main(["analyze", __file__, "--model", str(folder)]) == 1
     [line] = capsys.readouterr().err.splitlines()
     assert "1 missing weights" in line

@@ -4,50 +4,43 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import numpy as np
 import pytest
-from support.toy_cats import toy_cats
+from support.parsed_hebrew import toy_parser
 from support.toy_hebrew import gold_sentences
 
 import hf_mrl
+from hf_mrl.nn.ragged import grid
 from hf_mrl.runtime import onnx_backend
 
 TEXTS = [" ".join(text for text, _ in sentence) for sentence in gold_sentences(30, seed=7)]
 
 
-@pytest.fixture(scope="module")
-def exported(tmp_path_factory):
-    """A model, and the cache that two processes filled by starting together."""
-    model, cache = toy_cats(tmp_path_factory), tmp_path_factory.mktemp("cache")
-    code = (
-        "import sys, hf_mrl; print(hf_mrl.load(sys.argv[1])(sys.argv[2]).to_conllu());"
-        "assert not {'torch', 'transformers'} & set(sys.modules)"
-    )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HF_MRL_CACHE", str(cache))
-        with ThreadPoolExecutor(2) as pool:
-            outputs = set(
-                pool.map(subprocess.check_output, [[sys.executable, "-c", code, model, TEXTS[0]]] * 2)
-            )
-        assert len(outputs) == 1
-        yield model, cache
+@pytest.fixture
+def model(tmp_path_factory):
+    return Path(toy_parser(tmp_path_factory))
 
 
 @pytest.fixture
-def exports(exported, monkeypatch):
-    """The checkpoints exported from now on. Each gets a copy of the first export, which saves the time."""
-    [first], calls = exported[1].iterdir(), []
+def copied(model, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_MRL_CACHE", str(tmp_path / "cache"))
+    return shutil.copytree(model, tmp_path / "model")
 
-    def export(checkpoint, folder):
-        calls.append(checkpoint)
-        shutil.copytree(first, folder, dirs_exist_ok=True)
 
-    monkeypatch.setattr(onnx_backend, "_export", export)
+@pytest.fixture
+def exports(monkeypatch):
+    """The checkpoints exported from now on, in this process, which saves the time."""
+    from hf_mrl.runtime.export import export
+
+    calls = []
+    monkeypatch.setattr(onnx_backend, "_export", lambda folder: calls.append(folder) or export(folder))
     return calls
 
 
-def test_int8_agrees_with_torch(exported):
-    fast, exact = (hf_mrl.load(exported[0], backend=name)(TEXTS) for name in ("onnx", "torch"))
+def test_int8_agrees_with_torch(model):
+    fast, exact = (hf_mrl.load(model, backend=name)(TEXTS) for name in ("onnx", "torch"))
     pairs = [
         pair for both in zip(fast, exact, strict=True) for pair in zip(*(d.tokens for d in both), strict=True)
     ]
@@ -55,23 +48,37 @@ def test_int8_agrees_with_torch(exported):
     assert max(abs(ours.score - other.score) for ours, other in pairs) < 0.1
 
 
-def test_a_result_does_not_depend_on_its_batch_thread_or_process(exported):
-    analyze = hf_mrl.load(exported[0])
+def test_the_lstm_follows_torch_s_on_inputs_of_any_size_and_ignores_its_batch(model):
+    fast, exact = (hf_mrl.load(model, backend=name).predictor.backend for name in ("onnx", "torch"))
+    lengths = np.array([9, 1, 40])
+    hidden = np.random.default_rng(0).normal(size=(50, 32)).astype(np.float32)
+    hidden[3] *= 10
+    ours, theirs = (each.run("parser", hidden=hidden, **grid(lengths))[0] for each in (fast, exact))
+    assert np.abs(ours - theirs).mean() < 0.01 < np.abs(theirs).mean() / 10
+    for rows in (slice(0, 9), slice(9, 10)):
+        alone = fast.run("parser", hidden=hidden[rows], **grid(np.array([rows.stop - rows.start])))[0]
+        assert np.array_equal(alone, ours[rows])
+
+
+def test_a_result_does_not_depend_on_its_batch_thread_or_process(model):
+    analyze = hf_mrl.load(model)
     together = [document.sentences for document in analyze(TEXTS * 60)][-len(TEXTS) :]
     copy = pickle.loads(pickle.dumps(analyze))
     with ThreadPoolExecutor(4) as pool:
         assert [document.sentences for document in pool.map(copy, TEXTS)] == together
 
 
-def test_the_cache_is_keyed_by_content(exported, exports, tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_MRL_CACHE", str(shutil.copytree(exported[1], tmp_path / "cache")))
-    moved = shutil.copytree(exported[0], tmp_path / "moved")
-    hf_mrl.load(moved)
-    assert not exports
-    with (moved / "config.json").open("a") as file:
-        file.write("\n")
-    hf_mrl.load(moved)
-    assert exports == [moved]
+def test_a_checkpoint_runs_from_its_own_graphs(copied, exports, tmp_path):
+    assert hf_mrl.load(copied)(TEXTS[0]).words[0].upos == "DET"
+    assert not exports and not (tmp_path / "cache").exists()
+
+
+def test_one_without_graphs_is_exported_in_another_process_and_only_once(model, copied, monkeypatch):
+    (copied / "graphs.zip").unlink()
+    code = "import sys, hf_mrl; hf_mrl.load(sys.argv[1]); assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, copied], check=True)
+    monkeypatch.delattr(onnx_backend, "_export")
+    assert hf_mrl.load(copied)(TEXTS) == hf_mrl.load(model)(TEXTS)
 
 
 def flip_a_byte(path):
@@ -80,41 +87,32 @@ def flip_a_byte(path):
     path.write_bytes(content)
 
 
-DAMAGE = {
-    "a flipped byte": lambda folder: flip_a_byte(folder / "character_encoder.onnx"),
-    "a cut file": lambda folder: (folder / "tagger.onnx").write_bytes(b"half"),
-    "a missing file": lambda folder: (folder / "tagger.onnx").unlink(),
-    "no stages": lambda folder: (folder / "stages").write_text(""),
-    "a stage fewer": lambda folder: (folder / "stages").write_text("encode"),
-    "binary stages": lambda folder: (folder / "stages").write_bytes(b"\xff\0"),
-    "a folder for a file": lambda folder: (
-        (folder / "tagger.onnx").unlink(),
-        (folder / "tagger.onnx").mkdir(),
-    ),
-    "a file for the folder": lambda folder: (shutil.rmtree(folder), folder.touch()),
-}
-
-
-@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
-def test_a_damaged_export_is_made_again(exported, exports, tmp_path, monkeypatch, damage):
-    monkeypatch.setenv("HF_MRL_CACHE", str(shutil.copytree(exported[1], tmp_path / "cache")))
-    expected = hf_mrl.load(exported[0])(TEXTS)
+@pytest.mark.parametrize("damage", [flip_a_byte, lambda path: path.write_bytes(b"half")])
+def test_damaged_graphs_are_made_again(model, copied, exports, tmp_path, damage):
+    damage(copied / "graphs.zip")
+    assert hf_mrl.load(copied)(TEXTS) == hf_mrl.load(copied)(TEXTS) == hf_mrl.load(model)(TEXTS)
     damage(next(tmp_path.glob("cache/*")))
-    assert hf_mrl.load(exported[0])(TEXTS) == hf_mrl.load(exported[0])(TEXTS) == expected
-    assert len(exports) == 1
+    assert hf_mrl.load(copied)(TEXTS) == hf_mrl.load(model)(TEXTS)
+    assert exports == [copied] * 2
+
+
+def test_graphs_of_another_configuration_are_not_used(copied, exports):
+    config = copied / "config.json"
+    config.write_text(config.read_text().replace("    4,", "    3,"))
+    hf_mrl.load(copied)
+    assert exports == [copied]
 
 
 @pytest.mark.parametrize("backend", ["onnx", "torch"])
-def test_a_pickle_needs_none_of_the_sender_s_files(exported, tmp_path, monkeypatch, backend):
-    analyze = hf_mrl.load(shutil.copytree(exported[0], tmp_path / "model"), backend=backend)
+def test_a_pickle_needs_none_of_the_sender_s_files(copied, tmp_path, backend):
+    analyze = hf_mrl.load(copied, backend=backend)
     pickled = pickle.dumps(analyze)
     assert bytes(tmp_path) not in pickled and os.fsencode(hf_mrl.__path__[0]) not in pickled
-    shutil.rmtree(tmp_path / "model")
-    monkeypatch.setenv("HF_MRL_CACHE", str(tmp_path / "empty"))
+    shutil.rmtree(copied)
     assert pickle.loads(pickled)(TEXTS) == analyze(TEXTS)
 
 
-def test_telemetry_is_off_before_the_runtime_is_imported(exported, tmp_path):
+def test_telemetry_is_off_before_the_runtime_is_imported(model, tmp_path):
     # The hook stops the import unless telemetry is off, so even a failing run sends nothing.
     code = """if True:
         import os, sys
@@ -127,12 +125,12 @@ def test_telemetry_is_off_before_the_runtime_is_imported(exported, tmp_path):
     """
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
     environment |= {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
-    subprocess.run([sys.executable, "-c", code, exported[0]], env=environment, check=True)
+    subprocess.run([sys.executable, "-c", code, model], env=environment, check=True)
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size]
 
 
-def test_it_runs_where_no_cache_can_be_written(exported, exports, tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("HF_MRL_CACHE", str(tmp_path / "file" / "cache"))
-    assert hf_mrl.load(exported[0])(TEXTS[0]).words[0].upos == "DET"
+def test_it_runs_where_no_cache_can_be_written(copied, exports, tmp_path):
+    (copied / "graphs.zip").unlink()
+    (tmp_path / "cache").touch()
+    assert hf_mrl.load(copied)(TEXTS[0]).words[0].upos == "DET"
     assert len(exports) == 1

@@ -61,7 +61,7 @@ def test_a_card_of_the_users_own_is_kept_and_no_argument_is_pickled(tmp_path_fac
     (tmp_path / "README.md").write_text("Mine")
     make_trainer(tmp_path_factory, tmp_path).save_model()
     assert (tmp_path / "README.md").read_text() == "Mine"
-    assert {path.suffix for path in tmp_path.iterdir()} == {".md", ".json", ".safetensors", ".py"}
+    assert {path.suffix for path in tmp_path.iterdir()} == {".md", ".json", ".safetensors", ".py", ".zip"}
 
 
 @pytest.mark.parametrize("architecture", ["cats", "ptrnet"])

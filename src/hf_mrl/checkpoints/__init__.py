@@ -1,6 +1,7 @@
 """The files of a checkpoint, as far as they can be read without torch."""
 
 import hashlib
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,16 +14,17 @@ import orjson
 
 from hf_mrl.errors import CheckpointError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 PROCESSOR = "processor_config.json"
 VOCABULARY = "vocabulary.json"
 TOKENIZER = "tokenizer.json"
+GRAPHS = "graphs.zip"
 REMOTE_CODE = "modeling_hf_mrl.py"
 CARD = "README.md"
-# The files that decide what a checkpoint predicts, and all those that a repository of it holds.
-MODEL_FILES = (CONFIG, WEIGHTS, PROCESSOR, VOCABULARY, TOKENIZER)
+# The files that a checkpoint runs from, and all those that a repository of it holds.
+MODEL_FILES = (CONFIG, WEIGHTS, PROCESSOR, VOCABULARY, GRAPHS, TOKENIZER)
 SHARED_FILES = (*MODEL_FILES, REMOTE_CODE, CARD)
 
 _AUTO_CLASSES = ("AutoConfig", "AutoModel", "AutoProcessor")
@@ -64,6 +66,16 @@ def write_json(
     Path(folder).mkdir(parents=True, exist_ok=True)
     options = orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 if indent else 0)
     Path(folder, name).write_bytes(orjson.dumps(content, option=options))
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """The file appears whole or not at all."""
+    draft = path.with_name(f".hf-mrl-{os.urandom(6).hex()}.tmp")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def check_version(version: object, source: object) -> None:
@@ -119,9 +131,12 @@ def _is_checkpoint(folder: Path) -> bool:
 
 
 def content_hash(folder: str | PathLike[str]) -> str:
-    """A digest of every file that decides what the checkpoint predicts, whatever its line endings."""
+    """A digest of every file that decides what the checkpoint predicts, whatever its line endings.
+
+    The graphs follow from the other files, so a checkpoint that gains them keeps its stamp.
+    """
     digest = hashlib.sha256()
-    for name in model_files(folder):
+    for name in filter(GRAPHS.__ne__, model_files(folder)):
         with Path(folder, name).open("rb") as file:
             content = file if name == WEIGHTS else BytesIO(file.read().replace(b"\r\n", b"\n"))
             digest.update(hashlib.file_digest(content, "sha256").digest())

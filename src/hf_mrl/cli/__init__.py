@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from hf_mrl import __version__
-from hf_mrl.errors import HfMrlError
+from hf_mrl.errors import HfMrlError, needing_transformers
 
 # name: (module of this package, summary). Only the module of the command that runs is imported.
 COMMANDS: dict[str, tuple[str, str]] = {
@@ -22,6 +22,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "models": ("models", "list the shipped models, with version, hash, language, fields and licence"),
     "train": ("train", "train a model on a treebank"),
     "distill": ("distill", "train a small model on raw text that teachers label"),
+    "convert": ("convert", "give a checkpoint the graphs with which it runs without torch"),
     "publish": ("publish", "upload the shipped models, and the metric as a Space, to the Hub"),
 }
 
@@ -31,8 +32,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     _fill_closed_streams()
     _use_utf8()
     _unwind_when_terminated()
+    arguments = list(sys.argv[1:] if argv is None else argv)
     try:
-        return _run(list(sys.argv[1:] if argv is None else argv))
+        with needing_transformers(" ".join(arguments[:1])):
+            return _run(arguments)
     except BrokenPipeError:
         # The reader has what it wanted. Python flushes once more at exit, which must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -6,13 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from hf_mrl import checkpoints
+from hf_mrl.checkpoints.graphs import is_exportable
 from hf_mrl.checkpoints.locating import model_info, model_path
-from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.errors import CheckpointError, HfMrlError, needing_transformers
 from hf_mrl.inference.analyzer import Analyzer
-from hf_mrl.models.cats.predictor import CatsPredictor
-from hf_mrl.models.cats.processor import CatsProcessor
-
-_EXPORTABLE = ("edit", "convolution", 0)
 
 
 def load(
@@ -51,23 +48,40 @@ def load(
     predictor: Any
     if analyser is not None and config["model_type"] != "ptrnet":
         raise HfMrlError(f"{info.name} takes no analyser; a PtrNetMD model such as ptrnet-hebrew does")
-    design = config.get("decoder"), config.get("context"), config.get("num_hint_buckets")
-    if backend == "onnx" and design != _EXPORTABLE:
-        cause = "as all do but plain CATS models with the edit decoder"
+    if backend == "onnx" and not is_exportable(config):
+        cause = "as teachers and the papers' own systems do"
         raise HfMrlError(f"{info.name} runs on torch only, {cause}")
-    if backend != "torch" and is_on_cpu and design == _EXPORTABLE:
-        from hf_mrl.runtime.onnx_backend import OnnxBackend, exported_graphs
-
-        runner = OnnxBackend(exported_graphs(folder, info.content_hash))
-        predictor = CatsPredictor(CatsProcessor.from_pretrained(folder), runner)
+    if backend != "torch" and is_on_cpu and is_exportable(config):
+        predictor = _onnx_predictor(name, folder, config, analyser)
     else:
-        predictor = _torch_model(folder, device, threads).predictor(*filter(None, [analyser]))
+        with needing_transformers(f"running {info.name} on torch"):
+            predictor = _torch_model(folder, device, threads).predictor(*filter(None, [analyser]))
     if model := getattr(predictor.backend, "model", None):
         # A pickle carries the weights, and has no use for the path that they came from.
         model.name_or_path = model.config.name_or_path = info.name
     return Analyzer(predictor, predictor.processor.splitter, info, threads=threads).only(
         skip=skip, scheme=scheme
     )
+
+
+def _onnx_predictor(name: object, folder: Path, config: dict[str, Any], analyser: str | None) -> Any:
+    """Only the architecture at hand is imported, for a quick start."""
+    from hf_mrl.runtime.onnx_backend import OnnxBackend
+
+    backend = OnnxBackend.of(folder, str(name))
+    predictor: Any
+    if config["model_type"] == "ptrnet":
+        from hf_mrl.models.ptrnet.predictor import PtrNetPredictor
+        from hf_mrl.models.ptrnet.processor import PtrNetProcessor
+
+        predictor = PtrNetPredictor(PtrNetProcessor.from_pretrained(folder), backend, analyser=analyser)
+    else:
+        from hf_mrl.models.cats.predictor import CatsPredictor
+        from hf_mrl.models.cats.processor import CatsProcessor
+
+        predictor = CatsPredictor(CatsProcessor.from_pretrained(folder), backend)
+    predictor.processor.check_sizes(config, folder)
+    return predictor
 
 
 def _torch_model(folder: Path, device: str | None, threads: int | None) -> Any:

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
+from logging import getLogger
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar
 
+import torch
 from huggingface_hub import HfApi, ModelCard
 from safetensors import SafetensorError
 from torch import nn
@@ -19,13 +21,16 @@ from transformers.utils import logging
 from hf_mrl import checkpoints
 from hf_mrl.checkpoints import ModelInfo
 from hf_mrl.checkpoints.cards import has_own_card, pushed_card
+from hf_mrl.checkpoints.graphs import is_exportable
 from hf_mrl.checkpoints.locating import hub_options, model_path
 from hf_mrl.checkpoints.staging import stage_model
 from hf_mrl.checkpoints.uploads import open_repository, pushing
+from hf_mrl.checkpoints.weights import expand, is_compact, make_compact, read_weights
 from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.models.predictions import Predictor
 from hf_mrl.models.processing import MrlProcessor, WithoutCopiedSource
 from hf_mrl.nn.ragged import MARGIN
+from hf_mrl.runtime.integer_layers import highest_levels
 
 # What transformers itself passes to a configuration or saves in it, besides the fields of its base class.
 _TRANSFORMERS_KEYS = frozenset(
@@ -89,8 +94,9 @@ class MrlConfig(WithoutCopiedSource, PreTrainedConfig):
         return super().from_dict(config_dict, **kwargs)
 
     def to_dict(self) -> dict[str, Any]:
-        """Without the folder from which an encoder was read."""
+        """Without the folder from which an encoder was read, or what a Trainer sets on any model."""
         content = super().to_dict()
+        content.pop("use_cache", None)
         (content.get("encoder_config") or {}).pop("_name_or_path", None)
         return content
 
@@ -100,6 +106,7 @@ class MrlConfig(WithoutCopiedSource, PreTrainedConfig):
         checkpoints.check_replaceable(save_directory)
         if push_to_hub:
             _open(kwargs.get("repo_id", Path(save_directory).name), kwargs)
+        self.format_version = checkpoints.FORMAT_VERSION
         self.auto_map = checkpoints.write_remote_code(save_directory, self.model_type)
         super().save_pretrained(save_directory, push_to_hub, **kwargs)
 
@@ -126,6 +133,7 @@ class MrlModel(WithoutCopiedSource, PreTrainedModel):
     processor_class: ClassVar[type[MrlProcessor]]
     processor: Any = None
     _content_hash = "unsaved"
+    _is_compact = False
     analyzer_class: ClassVar[Any]  # Set by `integrations.auto`, as analysers are built on models.
     _analyzer: Any = None
 
@@ -160,7 +168,7 @@ class MrlModel(WithoutCopiedSource, PreTrainedModel):
 
     def train(self, mode: bool = True) -> Any:
         if mode:  # The weights are about to stop being those of the checkpoint.
-            self._content_hash, self._analyzer = "unsaved", None
+            self._content_hash, self._is_compact, self._analyzer = "unsaved", False, None
         return super().train(mode)
 
     @classmethod
@@ -173,8 +181,12 @@ class MrlModel(WithoutCopiedSource, PreTrainedModel):
         wants_report = kwargs.pop("output_loading_info", False)
         kwargs |= {"output_loading_info": True, "ignore_mismatched_sizes": True, "use_safetensors": True}
         try:
+            if compact := is_compact(folder):
+                weights = expand(read_weights(folder))
+                kwargs["state_dict"] = {key: torch.from_numpy(each) for key, each in weights.items()}
+                kwargs["config"] = kwargs.get("config") or str(folder)
             with _without_progress_bars():
-                loaded: Any = super().from_pretrained(folder, *args, **kwargs)
+                loaded: Any = super().from_pretrained(None if compact else folder, *args, **kwargs)
         except (OSError, SafetensorError) as error:
             raise CheckpointError(
                 f"{folder / checkpoints.WEIGHTS}: the checkpoint is damaged: {error}"
@@ -184,29 +196,55 @@ class MrlModel(WithoutCopiedSource, PreTrainedModel):
         # A model that was built from a configuration alone is saved without vocabularies.
         if (folder / checkpoints.PROCESSOR).exists() or (folder / checkpoints.VOCABULARY).exists():
             model.processor = cls.processor_class.from_pretrained(folder)
-            _check_vocabulary(model, folder)
+            model.processor.check_sizes(vars(model.config), folder)
         model.name_or_path = model.config.name_or_path = str(name)
-        model._content_hash = checkpoints.content_hash(folder)
+        model._content_hash, model._is_compact = checkpoints.content_hash(folder), compact
         return (model, report) if wants_report else model
 
     def save_pretrained(
-        self, save_directory: str | PathLike[str], is_main_process: bool = True, *args: Any, **kwargs: Any
+        self,
+        save_directory: str | PathLike[str],
+        is_main_process: bool = True,
+        *args: Any,
+        compact: bool | None = None,
+        graphs: bool = True,
+        **kwargs: Any,
     ) -> None:
+        """Write a whole checkpoint. The other arguments are those of transformers.
+
+        Args:
+            compact: Whether to store the weights in 8 bits, or in 16 for a model that only torch runs. By
+                default they stay exact, which is in 8 bits if they were loaded so and not trained since.
+            graphs: Whether to write the graphs with which the model runs without torch, if it can.
+        """
         if kwargs.pop("push_to_hub", False):
             # transformers would upload only the files that it wrote itself.
             options = {name: kwargs.pop(name) for name in _PUSH_OPTIONS if name in kwargs}
             repository = kwargs.pop("repo_id", Path(save_directory).name)
-            self.save_pretrained(save_directory, is_main_process, *args, **kwargs)
+            self.save_pretrained(save_directory, is_main_process, *args, compact=compact, **kwargs)
             if is_main_process:
-                self.push_to_hub(repository, **options)
+                self.push_to_hub(repository, compact=compact, **options)
             return
+        folder, exportable = Path(save_directory), is_exportable(self.config.to_dict())
+        compact = self._is_compact if compact is None else compact
+        if compact and not exportable:
+            weights = kwargs.get("state_dict") or self.state_dict()
+            kwargs["state_dict"] = {k: v.half() if v.is_floating_point() else v for k, v in weights.items()}
+        if exportable:
+            kwargs.pop("max_shard_size", None)  # Its graphs read one file.
         if is_main_process and self.processor is not None:
             self.processor.save_pretrained(save_directory)
         super().save_pretrained(save_directory, is_main_process, *args, **kwargs)
-        if is_main_process:
-            # safetensors ignores the umask, and a service's user could read every file but the weights.
-            for weights in Path(save_directory).glob("*.safetensors"):
-                shutil.copymode(Path(save_directory, checkpoints.CONFIG), weights)
+        if not is_main_process:
+            return
+        (folder / checkpoints.GRAPHS).unlink(missing_ok=True)
+        if compact and exportable:
+            make_compact(folder, highest_levels(self))
+        # safetensors ignores the umask, and a service's user could read every file but the weights.
+        for path in folder.glob("*.safetensors"):
+            shutil.copymode(folder / checkpoints.CONFIG, path)
+        if graphs and exportable and self.processor is not None:
+            _write_graphs(folder)
 
     def push_to_hub(
         self,
@@ -216,6 +254,7 @@ class MrlModel(WithoutCopiedSource, PreTrainedModel):
         token: str | bool | None = None,
         revision: str | None = None,
         tags: Sequence[str] | None = None,
+        compact: bool | None = None,
         max_shard_size: object = None,
         **commit: Any,
     ) -> Any:
@@ -227,7 +266,7 @@ class MrlModel(WithoutCopiedSource, PreTrainedModel):
         repository = open_repository(repo_id, public=private is False, token=token).repo_id
         with TemporaryDirectory() as temporary, pushing(repository, "nothing was changed"):
             saved, staged = Path(temporary, "saved"), Path(temporary, self.config.model_type)
-            self.save_pretrained(saved)
+            self.save_pretrained(saved, compact=compact)
             stage_model(saved, staged)
             card = ModelCard(pushed_card(staged, repository, loaded_as=info))
             card.data["tags"] = list(dict.fromkeys([*card.data["tags"], *(tags or self.model_tags or [])]))
@@ -246,6 +285,17 @@ class MrlModel(WithoutCopiedSource, PreTrainedModel):
         # Keep torch's initialisation, which transformers would replace with one made for its own layers.
         if hasattr(module, "reset_parameters"):
             module.reset_parameters()  # type: ignore[operator]
+
+
+def _write_graphs(folder: Path) -> None:
+    """Whatever goes wrong here, a finished model is already saved."""
+    try:
+        from hf_mrl.runtime.export import export
+
+        checkpoints.replace_file(folder / checkpoints.GRAPHS, export(folder))
+    except Exception as error:
+        advice = f"it runs with backend='torch', and `hf-mrl convert {folder}` tries again"
+        getLogger(__name__).warning("%s is saved without its graphs (%r); %s", folder, error, advice)
 
 
 def _open(repository: str, options: Mapping[str, Any]) -> str:
@@ -290,12 +340,4 @@ def _check_weights(report: dict[str, Any], folder: Path) -> None:
             raise CheckpointError(
                 f"{folder}: {checkpoints.WEIGHTS} does not fit the configuration: "
                 f"{len(names)} {key.removesuffix('_keys')} weights, such as {names[0]}"
-            )
-
-
-def _check_vocabulary(model: MrlModel, folder: Path) -> None:
-    for name, size in model.processor.model_sizes().items():
-        if getattr(model.config, name) != size:
-            raise CheckpointError(
-                f"{folder}: {checkpoints.VOCABULARY} belongs to another model: they differ in {name}"
             )

@@ -1,7 +1,7 @@
 """What the processors of every architecture hold, and how they are saved."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -61,6 +61,14 @@ class MrlProcessor(WithoutCopiedSource, ABC):
     @abstractmethod
     def model_sizes(self) -> dict[str, Any]:
         """The arguments of the model's configuration that follow from the vocabularies."""
+
+    def check_sizes(self, config: Mapping[str, Any], folder: Path) -> None:
+        """Refuse vocabularies that are not those of the model that `config` describes."""
+        for name, size in self.model_sizes().items():
+            if config.get(name, size) != size:
+                raise CheckpointError(
+                    f"{folder}: {checkpoints.VOCABULARY} belongs to another model: they differ in {name}"
+                )
 
     def settings(self) -> dict[str, Any]:
         return {

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from hf_mrl.checkpoints import TOKENIZER
 from hf_mrl.nn.ragged import Array, Arrays, distinct, flatten, lengths_of, owners_of, ranges, starts_of
@@ -16,7 +15,7 @@ _MOST_PIECES_A_TOKEN = 10
 
 
 class Subwords:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
         tokenizer.no_padding()
         tokenizer.no_truncation()
@@ -27,6 +26,8 @@ class Subwords:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        from tokenizers import Tokenizer  # Only a teacher needs it, and the plain install lacks it.
+
         return cls(Tokenizer.from_file(str(folder / TOKENIZER)))
 
     def save(self, folder: Path) -> None:

@@ -1,133 +1,88 @@
-"""Exporting a model's stages to ONNX, with int8 weights, from its torch forward pass.
+"""Exporting a model's stages to ONNX from its torch forward pass, as graphs that hold no weights.
 
-Every quantisation scale is fixed by the layer's bounds and none by the data, so a token's result is the same,
-bit for bit, whatever it is batched with. Run as `python -m hf_mrl.runtime.export CHECKPOINT FOLDER`.
+`python -m hf_mrl.runtime.export CHECKPOINT FILE` writes their archive.
 """
 
 import sys
+import warnings
+from io import BytesIO
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import onnx
 import torch
+from onnx import helper, inliner, parser
 from torch import Tensor, nn
 from transformers import AutoModel
 
-from hf_mrl.nn.layers import BOUND, BoundedLinear, LabelVectors, read_neighbours
-
-# Seven bits, because full-range weights saturate on processors with AVX2 but no VNNI.
-_LARGEST_WEIGHT = 63
-
-
-class Int8Linear(nn.Module):
-    """A `BoundedLinear` in ONNX Runtime's integer operators. Quantising saturates, which is its clipping."""
-
-    weights: Tensor
-    weight_scales: Tensor
-    bias: Tensor
-    scale: Tensor
-    zero_point: Tensor
-
-    def __init__(self, layer: BoundedLinear) -> None:
-        super().__init__()
-        matrix = layer.matrix().detach()
-        scales = matrix.abs().amax(dim=1).clamp(min=1e-8) / _LARGEST_WEIGHT
-        self.zero = 0 if layer.rectified else 128
-        self.register_buffer("weights", (matrix / scales[:, None]).round().to(torch.int8).T.contiguous())
-        self.register_buffer("weight_scales", scales)
-        self.register_buffer("bias", layer.bias.detach())
-        self.register_buffer("scale", torch.tensor(BOUND / (255 - self.zero)))
-        self.register_buffer("zero_point", torch.tensor(self.zero, dtype=torch.uint8))
-
-    def forward(self, inputs: Tensor, neighbours: Tensor | None = None) -> Tensor:
-        operator = torch.onnx.ops.symbolic
-        levels = operator(
-            "QuantizeLinear", (inputs, self.scale, self.zero_point), dtype=torch.uint8, shape=inputs.shape
-        )
-        levels = read_neighbours(levels, neighbours, self.zero)
-        return operator(
-            "com.microsoft::MatMulIntegerToFloat",
-            (levels, self.weights, self.scale, self.weight_scales, self.zero_point, None, self.bias),
-            dtype=torch.float32,
-            shape=(levels.shape[0], len(self.bias)),
-            version=1,
-        )
-
-
-class OnnxLstm(nn.Module):
-    """A one-layer `nn.LSTM` as ONNX's own operator, whose number of steps stays open."""
-
-    def __init__(self, lstm: nn.LSTM) -> None:
-        super().__init__()
-        self.size = lstm.hidden_size
-        # torch orders the gates input, forget, cell, output, and ONNX input, output, forget, cell.
-        inputs, hidden, *biases = (
-            each.unflatten(0, (4, -1))[[0, 3, 1, 2]].flatten(0, 1)[None] for each in lstm.parameters()
-        )
-        for name, weights in (("inputs", inputs), ("hidden", hidden), ("biases", torch.cat(biases, dim=1))):
-            self.register_buffer(name, weights.detach())
-
-    def forward(self, steps: Tensor) -> tuple[Tensor, None]:
-        shape = (steps.shape[0], 1, steps.shape[1], self.size)
-        outputs = torch.onnx.ops.symbolic(
-            "LSTM", (steps, *self.buffers()), {"hidden_size": self.size}, dtype=torch.float32, shape=shape
-        )
-        return outputs[:, 0], None
-
-
-class _Constant(nn.Module):
-    def __init__(self, value: Tensor) -> None:
-        super().__init__()
-        self.register_buffer("value", value.detach())
-
-    def forward(self) -> Any:
-        return self.value
+from hf_mrl.checkpoints.graphs import Graph, fingerprint, pack_graphs
+from hf_mrl.checkpoints.weights import read_weights
+from hf_mrl.runtime.integer_layers import OPSETS, RECURRENCE, use_integers
 
 
 class _Stage(nn.Module):
-    def __init__(self, model: nn.Module, name: str) -> None:
+    def __init__(self, model: nn.Module, name: str, inputs: list[str]) -> None:
         super().__init__()
-        self.model, self.name = model, name
+        self.model, self.name, self.inputs = model, name, inputs
 
-    def forward(self, inputs: dict[str, Tensor]) -> Any:
-        return attrgetter(self.name)(self.model)(**inputs)
-
-
-def export(checkpoint: Path, folder: Path) -> None:
-    """Write one STAGE.onnx for each stage that the model has, and their list."""
-    model = AutoModel.from_pretrained(checkpoint, dtype=torch.float32).eval()
-    with torch.no_grad():
-        stages = model.sample_stages()
-        _quantize(model)
-        for name, inputs in stages.items():
-            shapes = {
-                key: dict.fromkeys(range(each.ndim), torch.export.Dim.AUTO) for key, each in inputs.items()
-            }
-            program = torch.onnx.export(
-                _Stage(model, name).eval(),
-                kwargs={"inputs": inputs},
-                dynamic_shapes={"inputs": shapes},
-                input_names=list(inputs),
-                verbose=False,
-            )
-            assert program is not None
-            for node in program.model.graph.all_nodes():
-                node.metadata_props.clear()  # Stack traces, with this machine's paths.
-            program.save(folder / f"{name}.onnx", external_data=False)
-    (folder / "stages").write_text("\n".join(stages))
+    def forward(self, *inputs: Tensor) -> Any:
+        return attrgetter(self.name)(self.model)(**dict(zip(self.inputs, inputs, strict=True)))
 
 
-def _quantize(module: nn.Module) -> None:
-    for name, child in module.named_children():
-        if isinstance(child, BoundedLinear):
-            setattr(module, name, Int8Linear(child))
-        elif isinstance(child, nn.LSTM):
-            setattr(module, name, OnnxLstm(child))
-        elif isinstance(child, LabelVectors):
-            setattr(module, name, _Constant(child()))
-        else:
-            _quantize(child)
+def export(checkpoint: Path) -> bytes:
+    """The archive of the checkpoint's graphs: one for each of its model's `sample_stages`."""
+    with torch.no_grad(), torch.random.fork_rng(devices=[]):
+        model = AutoModel.from_pretrained(checkpoint, dtype=torch.float32).eval()
+        stages, weights = model.sample_stages(), read_weights(checkpoint)
+        use_integers(model, weights)
+        graphs = {name: _without_weights(_trace(model, name, inputs)) for name, inputs in stages.items()}
+    return pack_graphs(graphs, fingerprint(checkpoint, weights))
+
+
+def _trace(model: nn.Module, stage: str, inputs: dict[str, Tensor]) -> onnx.ModelProto:
+    """With the tracing exporter, which takes a second where the newer one takes fifteen, at every save."""
+    content: Any = BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # It says that a size of the sample, such as a `len`, would become a constant of the graph.
+        warnings.simplefilter("error", torch.jit.TracerWarning)
+        torch.onnx.export(
+            _Stage(model, stage, list(inputs)).eval(),
+            tuple(inputs.values()),
+            content,
+            dynamo=False,
+            opset_version=OPSETS[""],
+            input_names=list(inputs),
+            dynamic_axes={name: list(range(each.ndim)) for name, each in inputs.items()},
+            export_params=False,
+            keep_initializers_as_inputs=True,
+            do_constant_folding=False,
+        )
+    traced = onnx.load_from_string(content.getvalue())
+    traced.functions.append(parser.parse_function(RECURRENCE))
+    del traced.opset_import[:]
+    traced.opset_import.extend(helper.make_opsetid(*each) for each in OPSETS.items())
+    return inliner.inline_local_functions(traced)
+
+
+def _without_weights(traced: onnx.ModelProto) -> Graph:
+    """The trace takes the weights as inputs. They become constants, whose data the backend supplies."""
+    graph, weights = traced.graph, {}
+    for each in [each for each in graph.input if each.name.startswith("model.")]:
+        graph.input.remove(each)
+        kind = each.type.tensor_type
+        constant = graph.initializer.add(name=each.name, data_type=kind.elem_type)
+        constant.dims.extend(size.dim_value for size in kind.shape.dim)
+        constant.data_location = onnx.TensorProto.EXTERNAL
+        constant.external_data.add(key="location", value="supplied")
+        weights[each.name] = helper.tensor_dtype_to_np_dtype(kind.elem_type).name
+    # The runtime works the shapes out again, and those of the sample must not mislead it.
+    del graph.value_info[:]
+    for output in graph.output:
+        output.type.tensor_type.ClearField("shape")
+    return Graph(traced.SerializeToString(), weights)
 
 
 if __name__ == "__main__":
-    export(Path(sys.argv[1]), Path(sys.argv[2]))
+    Path(sys.argv[2]).write_bytes(export(Path(sys.argv[1])))

@@ -1,111 +1,104 @@
-"""ONNX Runtime as a backend, over a cached export of the checkpoint."""
+"""ONNX Runtime as a backend, over a checkpoint's graphs and its weights."""
 
 import contextlib
-import hashlib
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
+from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import onnxruntime
 from platformdirs import user_cache_dir
 
-from hf_mrl import __version__
-from hf_mrl.errors import CheckpointError
+from hf_mrl.checkpoints import GRAPHS, replace_file
+from hf_mrl.checkpoints.graphs import Graph, fingerprint, read_graphs
+from hf_mrl.checkpoints.weights import Weights, find_weight, read_weights
+from hf_mrl.errors import CheckpointError, MissingExtra, install_command
 from hf_mrl.nn.ragged import Array
 
 onnxruntime.disable_telemetry_events()  # On Windows, the variable that our package sets is not enough.
 
 
-# Part of the cache's key. It changes with the stages' names or inputs.
-_STAGES_VERSION = 3
-
-
 class OnnxBackend:
     """Each call runs on one core, without the interpreter's lock: the analyser's threads use the others.
 
-    `graphs` holds each stage's export. A pickle carries them, so its receiver needs no file of the sender's.
+    A pickle carries the stages' `graphs` and the `weights`, so its receiver needs no file of the sender's.
     """
 
     batch_tokens = 1024
 
-    def __init__(self, graphs: dict[str, bytes]) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        # Shapes never repeat, and an arena for each stage would keep its largest batch for good.
-        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
-        self._graphs = graphs
-        self._sessions = {
-            stage: onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-            for stage, graph in graphs.items()
-        }
+    def __init__(self, graphs: dict[str, Graph], weights: Weights) -> None:
+        self._graphs, self._weights = graphs, weights
+        self._sessions = {stage: _start_session(graph, weights) for stage, graph in graphs.items()}
+        self._inputs = {stage: [x.name for x in each.get_inputs()] for stage, each in self._sessions.items()}
+
+    @classmethod
+    def of(cls, checkpoint: Path, name: str) -> "OnnxBackend":
+        """One without graphs that fit it is exported once, to a cache. `name` is what messages call it."""
+        weights = read_weights(checkpoint)
+        made_for = fingerprint(checkpoint, weights)
+        graphs = read_graphs(checkpoint / GRAPHS, made_for) or _cached_export(checkpoint, name, made_for)
+        return cls(graphs, weights)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._graphs,)
+        return type(self), (self._graphs, self._weights)
 
     def run(self, stage: str, **inputs: Array) -> list[Array]:
-        return self._sessions[stage].run(None, inputs)
+        # A graph drops the inputs that it does not read.
+        return self._sessions[stage].run(None, {name: inputs[name] for name in self._inputs[stage]})
 
 
-def exported_graphs(checkpoint: Path, content_hash: str) -> dict[str, bytes]:
-    """Each stage's graph: from the cache if it is there and whole, and otherwise exported now."""
-    cache = os.environ.get("HF_MRL_CACHE") or user_cache_dir("hf_mrl", appauthor=False)
-    cached = Path(cache, f"{content_hash}-{__version__}-{_STAGES_VERSION}")
-    with contextlib.suppress(OSError, ValueError):
-        graphs = _read(cached)
-        if (cached / "checksum").read_text() == _checksum(graphs, content_hash):
-            return graphs
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        _export(checkpoint, folder)
-        graphs = _read(folder)
-        (folder / "checksum").write_text(_checksum(graphs, content_hash))
-        _keep(folder, cached)
-    return graphs
+def _start_session(graph: Graph, weights: Weights) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    # Shapes never repeat, and an arena for each stage would keep its largest batch for good.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+    arrays = [
+        find_weight(weights, name.removeprefix("model.")).astype(kind, copy=False)
+        for name, kind in graph.weights.items()
+    ]
+    values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, arrays))
+    options.add_external_initializers(list(graph.weights), values)
+    return onnxruntime.InferenceSession(graph.model, options, ["CPUExecutionProvider"])
 
 
-def _read(folder: Path) -> dict[str, bytes]:
-    return {
-        stage: (folder / f"{stage}.onnx").read_bytes() for stage in (folder / "stages").read_text().split()
-    }
+def _cached_export(checkpoint: Path, name: str, made_for: str) -> dict[str, Graph]:
+    cached = Path(
+        os.environ.get("HF_MRL_CACHE") or user_cache_dir("hf_mrl", appauthor=False), f"{made_for}.zip"
+    )
+    if graphs := read_graphs(cached, made_for):
+        return graphs
+    if not all(map(find_spec, ("torch", "transformers", "onnx"))):
+        command = f"hf-mrl convert {name}{'' if Path(name).is_dir() else ' --out FOLDER'}"
+        raise MissingExtra(
+            f"{name} has no graphs that fit it, as it is of format version 1, unfinished or changed; "
+            f"run `{command}` once, on any machine that has had {install_command('transformers')}"
+        )
+    archive = _export(checkpoint)
+    with contextlib.suppress(OSError):  # Without a writable cache, nothing is kept.
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(cached, archive)
+    return read_graphs(BytesIO(archive), made_for)
 
 
-def _checksum(graphs: dict[str, bytes], content_hash: str) -> str:
-    digest = hashlib.sha256(" ".join([content_hash, *graphs]).encode())
-    for graph in graphs.values():
-        digest.update(graph)
-    return digest.hexdigest()
-
-
-def _export(checkpoint: Path, folder: Path) -> None:
+def _export(checkpoint: Path) -> bytes:
     """In a process of its own, so that this one never pays for torch's memory."""
     if sys.stderr and sys.stderr.isatty():
         print(f"hf-mrl: preparing {checkpoint.name} for this machine, once", file=sys.stderr)
-    command = [sys.executable, "-P", "-m", "hf_mrl.runtime.export", str(checkpoint), str(folder)]
-    path = os.pathsep.join(filter(None, sys.path))
-    done = subprocess.run(
-        command,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        env=os.environ | {"PYTHONPATH": path},
-    )
-    if done.returncode:
-        cause = done.stderr.strip().rpartition("\n")[2]
-        raise CheckpointError(f"{checkpoint}: cannot be prepared for ONNX Runtime: {cause}")
-
-
-def _keep(exported: Path, cached: Path) -> None:
-    """Each file appears whole, in place of whatever was there. Without a writable cache, nothing is kept."""
-    with contextlib.suppress(OSError):
-        if cached.is_file():
-            cached.unlink()
-        cached.mkdir(parents=True, exist_ok=True)
-        for file in exported.iterdir():
-            shutil.rmtree(cached / file.name, ignore_errors=True)
-            with tempfile.TemporaryDirectory(dir=cached) as folder:
-                Path(shutil.copy(file, folder)).replace(cached / file.name)
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, GRAPHS)
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "hf_mrl.runtime.export", checkpoint, archive],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+        if done.returncode:
+            cause = done.stderr.strip().rpartition("\n")[2]
+            raise CheckpointError(f"{checkpoint}: cannot be prepared for ONNX Runtime: {cause}")
+        return archive.read_bytes()

@@ -29,7 +29,7 @@ class HubTrainer(Trainer):
     Only a model's own files are uploaded, never the rest of `output_dir`. Only `hub_private_repo=False`
     allows a public repository, since the vocabularies hold words of the training text.
 
-    `saves_half_precision` halves the finished model's weights on disk. Checkpoints stay exact.
+    `saves_half_precision` makes the finished model's weights `compact`. Checkpoints stay exact.
     """
 
     processing_class: Any
@@ -113,22 +113,17 @@ class HubTrainer(Trainer):
         return push.result() if blocking else push
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
-        self.write_model(output_dir)
+        self.write_model(output_dir, is_finished=not _internal_call)
         if self.args.push_to_hub and not _internal_call:
             self.push_to_hub(commit_message="Model save")
 
-    def write_model(self, output_dir: str | None = None) -> None:
+    def write_model(self, output_dir: str | None = None, *, is_finished: bool = True) -> None:
         """Save, with no push and no pickle of the arguments, which would hold the Hub token."""
         if not self.args.should_save:
             return
         folder = Path(output_dir or self.out)
         model = self.accelerator.unwrap_model(self.model, keep_torch_compile=False)
-        weights = model.state_dict()
-        if self.saves_half_precision and folder == self.out:
-            weights = {
-                name: each.half() if each.is_floating_point() else each for name, each in weights.items()
-            }
-        model.save_pretrained(folder, state_dict=weights)
+        model.save_pretrained(folder, compact=is_finished and self.saves_half_precision, graphs=is_finished)
         write_training_card(folder, self.hub_model_id or "path/to/this/folder")
 
     def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
