@@ -9,7 +9,9 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from hf_mrl.cli.evaluate import add_entity_options
 from hf_mrl.scoring import Score
+from hf_mrl.scoring.entities import parse_classes
 from hf_mrl.scoring.files import read_scored_file
 from hf_mrl.scoring.report import score_file
 
@@ -32,8 +34,13 @@ def main() -> None:
     parser.add_argument("gold")
     parser.add_argument("predicted")
     parser.add_argument("--command", required=True, help="that which makes the record again")
+    parser.add_argument("--tokens", help="NEMO's token-multi file, if the gold lists its words")
+    add_entity_options(parser)
     args = parser.parse_args()
-    scores = score_file(read_scored_file(args.gold), read_scored_file(args.predicted))
+    labels = [args.entities] if args.entities else []
+    gold = read_scored_file(args.gold, tokens=args.tokens, labels=labels)
+    system = read_scored_file(args.predicted, labels=labels)
+    scores = score_file(gold, system, entities=args.entities, classes=parse_classes(args.classes))
     keep(args.record, args.name, percentages(scores), command=args.command)
 
 

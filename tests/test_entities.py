@@ -32,6 +32,25 @@ def test_mentions_are_spans_of_the_text(labels, expected, tmp_path):
     assert score.f1 == bool(expected)
 
 
+@pytest.mark.parametrize(
+    ("brackets", "expected"),
+    [
+        ("_ (ORG(GPE GPE) ORG)", [("תל אביב יפו", "ORG")]),
+        ("_ (ORG(GPE GPE)ORG) (PERSON)", [("תל אביב", "ORG"), ("יפו", "PER")]),
+        ("(GPE _ GPE) _", [("תל אביב", "GPE")]),
+        ("_ (GPE _ PER)", [("תל", "GPE"), ("יפו", "PER")]),
+        ("_ (GPE (GPE GPE)", [("תל", "GPE"), ("אביב יפו", "GPE")]),
+        ("_ (e1-place-1 e1) (PER)", [("יפו", "PER")]),
+    ],
+)
+def test_brackets_give_their_outermost_mentions(brackets, expected, tmp_path):
+    misc = ["_", *(each if each == "_" else f"Entity={each}" for each in brackets.split())]
+    rows = [f"{word}\t_\tADP" + "\t_" * 5 + f"\t{each}\n" for word, each in zip(WORDS, misc, strict=True)]
+    (tmp_path / "a.conllu").write_text("".join(rows) + "\n", encoding="utf-8")
+    [document] = hf_mrl.read_conllu(tmp_path / "a.conllu", labels=["NER"])
+    assert [(each.text, each.category) for each in document.entities()] == expected
+
+
 def saved_copies(document, path):
     hf_mrl.write_conllu(document, path)
     read = [*hf_mrl.read_conllu(path), *hf_mrl.read_conllu(path, labels=["NER"])]

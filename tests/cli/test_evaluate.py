@@ -104,12 +104,42 @@ def test_nemo_files(evaluate, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("gold", "options", "expected"),
+    [
+        ("בגן B-LOC\n# O\n\nאותו O\n", "", 100),
+        ("בגן B-LOCATION\n# O\nאותו B-PER\n", "", 66.67),
+        ("בגן B-LOC\n# I-LOC\n\nאותו O\n", "", 0),
+        ("בגן# B-LOC\n\nאותו O\n", "", 100),
+        ("בגן B-GPE\n# O\n\nאותו B-DATE\n", "", 0),
+        ("בגן B-GPE\n# O\n\nאותו B-DATE\n", "--classes PER LOC+GPE", 100),
+        ("ב O\nה_ O\nגן S-LOC\n# O\n\nאת O\nהוא O\n", "", 100),
+        ("ב O\nה_ B-LOC\nגן E-LOC\n# O\n\nאת O\nהוא O\n", "", 0),
+        ("ב O\nה_ O\nגן S-LOC\n# O\nאת O\nהוא S-PER\n", "--tokens multi", 66.67),
+    ],
+)
+def test_conllu_is_scored_on_the_tokens_or_words_of_a_label_file(evaluate, tmp_path, gold, options, expected):
+    save(tmp_path, "labels", gold)
+    save(tmp_path, "multi", "בגן O^O^S-LOC\n# O\nאותו O^S-PER\n")
+    assert f1(evaluate("labels", "treeless", "--json", *options.split())[0]) == {"Entities": expected}
+
+
+def test_brackets_are_scored_on_their_outermost_mentions(evaluate, tmp_path):
+    nested = GOLD.replace("NER=S-LOC", "Entity=(FAC(PER)FAC)").replace("root\t_\t_", "root\t_\tEntity=(TTL)")
+    save(tmp_path, "nested", nested)
+    command = ["nested", "treeless", "--json", "--entities", "NER"]
+    assert evaluate(*command)[0]["scores"]["Entities"].items() >= {"gold": 2, "correct": 0}.items()
+    assert f1(evaluate(*command, "--classes", "PER", "ORG", "LOC+GPE+FAC")[0])["Entities"] == 100
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("gold missing", "missing: no such file"),
         ("gold empty", "empty: there is no sentence"),
         ("ambiguous gold", "ambiguous:3: the token 'בצל' has several paths"),
         ("gold nemo", "nemo: a NEMO label file can only"),
+        ("gold gold --classes PER", "--classes needs --entities"),
+        ("nemo gold --tokens nemo", "spell different texts"),
         ("gold gold --entities Other", "gold: no word has Other="),
         ("gold gold gold --tokens a --tokens b", "once for each of the 3 files"),
     ],

@@ -12,7 +12,7 @@ from hf_mrl.documents import Token, Word
 # A longer sentence is no sentence that a person would follow, and its drawing would be yards high.
 MOST_WORDS_DRAWN = 500
 
-_LETTER, _SMALL_LETTER, _PADDING = 9, 6, 16
+_LETTER, _SMALL_LETTER, _PADDING = 10, 7, 12
 _LEVEL, _CORNER, _ARROW = 20, 7, 6
 # How far beside a word's middle its dependents' arcs leave, which keeps them off its own arrow.
 _FOOT = 7

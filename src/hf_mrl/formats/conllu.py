@@ -84,7 +84,7 @@ def parse_conllu(
             _copy_labels(sentence, labels)
         # Brackets beside a model's own labels are those of its input.
         if KEY in labels and not head.has_entities:
-            _copy_brackets(sentence, display_name(path))
+            _copy_brackets(sentence)
         yield Document(
             sentence.comment("newdoc id"),
             _place_tokens(sentence),
@@ -146,10 +146,10 @@ def _copy_labels(sentence: Sentence, labels: Collection[str]) -> None:
         word.labels = {name: unescape(pairs[name]) for name in labels if name in pairs} or None
 
 
-def _copy_brackets(sentence: Sentence, file: str) -> None:
+def _copy_brackets(sentence: Sentence) -> None:
     words = sentence.words
     if not any(KEY in (word.labels or ()) for word in words):
-        mentions = without_clitics(bracketed_mentions(sentence, file), sentence)
+        mentions = without_clitics(bracketed_mentions(sentence), sentence)
         for word, label in zip(words, outermost_labels(mentions, len(words)), strict=True):
             word.labels = (word.labels or {}) | {KEY: label} if label else word.labels
 

@@ -75,18 +75,23 @@ def _span(given: Any, text: str, file: str, line: int) -> Mention:
     raise FileError(file, line, cause)
 
 
-def bracketed_mentions(sentence: Sentence, file: str) -> list[Mention]:
-    """Those that `Entity=(PER` opens and `Entity=PER)` closes, in MISC."""
-    mentions, opened = [], []
+def bracketed_mentions(sentence: Sentence) -> list[Mention]:
+    """Those that `Entity=(PER` opens and `Entity=PER)` closes, in MISC, in the order in which they open.
+
+    Published treebanks have brackets without a partner. Such a one marks its own word.
+    """
+    mentions: list[Mention] = []
+    opened: dict[str, list[int]] = {}
     for place, word in enumerate(sentence.words):
         marks = parse_pairs(word.misc).get(BRACKETS_KEY, "")
         for opens, category, closes in () if _BRACKET.sub("", marks) else _BRACKET.findall(marks):
-            opened += [(category, place)] if opens else []
-            if closes and not (opened and opened[-1][0] == category):
-                raise FileError(file, None, f"sentence {sentence.id} closes a {category} that is not open")
-            mentions += [(category, slice(opened.pop()[1], place + 1))] if closes else []
-    if opened:
-        raise FileError(file, None, f"sentence {sentence.id} never closes a {opened[0][0]}")
+            waiting = opened.setdefault(category, [])
+            if opens or (closes and not waiting):
+                waiting.append(len(mentions))
+                mentions.append((category, slice(place, place + 1)))
+            if closes:
+                at = waiting.pop()
+                mentions[at] = category, slice(mentions[at][1].start, place + 1)
     return mentions
 
 
@@ -108,5 +113,9 @@ def outermost_labels(mentions: Iterable[Mention], words: int) -> Sequence[str]:
     kept: list[Mention] = []
     for category, span in sorted(mentions, key=lambda mention: (mention[1].start, -mention[1].stop)):
         if not kept or kept[-1][1].stop <= span.start:
-            kept.append((_USUAL_NAMES.get(category, category), span))
+            kept.append((usual_name(category), span))
     return mention_labels(kept, words)
+
+
+def usual_name(category: str) -> str:
+    return _USUAL_NAMES.get(category, category)

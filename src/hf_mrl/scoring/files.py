@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from typing import Literal
 
 from hf_mrl.documents import Sentence, Token, Word
-from hf_mrl.documents.entities import is_label
+from hf_mrl.documents.entities import KEY, is_label
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.formats.conllu import parse_conllu
 from hf_mrl.formats.conllu_syntax import NumberedLine
-from hf_mrl.formats.mentions import parse_bmes
+from hf_mrl.formats.mentions import parse_bmes, read_bmes
 from hf_mrl.formats.textfile import PathLike, display_name, read_lines
 from hf_mrl.lattices import Lattice, Path
 from hf_mrl.lattices.reader import parse_lattices
@@ -23,7 +23,7 @@ Kind = Literal["conllu", "conllul", "spmrl", "bmes", "spans"]
 
 @dataclass(slots=True)
 class ScoredFile:
-    """A NEMO file fills `labelled`, and any other `sentences`."""
+    """A label file fills `labelled`, and any other `sentences`. So does one of words, given their tokens."""
 
     name: str
     kind: Kind
@@ -35,11 +35,12 @@ class ScoredFile:
 def read_scored_file(
     path: PathLike, *, tokens: PathLike | None = None, labels: Sequence[str] = (), encoding: str = "utf-8"
 ) -> ScoredFile:
-    """`tokens` is used for SPMRL lattices, and `labels` names the MISC keys to read from CoNLL-U."""
+    """`tokens` is for SPMRL lattices and NEMO's words. `labels` are the MISC keys to read from CoNLL-U."""
     kind, lines = sniff(read_lines(path, encoding=encoding))
     file = ScoredFile(display_name(path), kind)
     if kind == "bmes":
         file.labelled = [sentence.items for sentence in parse_bmes(lines, path)]
+        file.sentences = _in_tokens(file, tokens, [KEY, *labels], encoding) if tokens else []
     elif kind in ("conllu", "spans"):
         file.sentences = list(sentences_of(filter(None, parse_conllu(lines, path, labels=labels))))
     else:
@@ -49,6 +50,22 @@ def read_scored_file(
     if not (file.sentences or file.labelled):
         raise FileError(file.name, None, "there is no sentence to score")
     return file
+
+
+def _in_tokens(file: ScoredFile, path: PathLike, keys: Sequence[str], encoding: str) -> list[Sentence]:
+    """A `token-multi` file has a label for each word of a token, which shows how many words that takes."""
+    listed = list(read_bmes(path, encoding=encoding))
+    if len(listed) != len(file.labelled):
+        raise FileError(path, None, f"{len(listed)} sentences, but {len(file.labelled)} in {file.name}")
+    sentences = []
+    for items, (line, tokens) in zip(file.labelled, listed, strict=True):
+        sizes = [label.count("^") + 1 for _, label in tokens]
+        if sum(sizes) != len(items):
+            raise FileError(path, line, f"labels for {sum(sizes)} words, but {len(items)} in {file.name}")
+        words = (Word("", form, labels=dict.fromkeys(keys, label)) for form, label in items)
+        own = [Token(text, 0, 0, list(islice(words, n))) for (text, _), n in zip(tokens, sizes, strict=True)]
+        sentences.append(Sentence(None, 0, 0, own))
+    return sentences
 
 
 def pair_by_position(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> None:

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
+from hf_mrl.documents.entities import KEY
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.scoring.conll18 import conll18_scores
-from hf_mrl.scoring.entities import entity_score, labelled_entity_score
+from hf_mrl.scoring.entities import Classes, entity_score, label_of, labelled_entity_score, token_entity_score
 from hf_mrl.scoring.files import ScoredFile, pair_by_position
 from hf_mrl.scoring.mset import mset_score
+from hf_mrl.scoring.pairing import Side, without_spaces
 from hf_mrl.scoring.score import Score, bootstrap_interval, paired_bootstrap
 from hf_mrl.scoring.segmentation import ERROR_CLASSES, segmentation_errors, segmentation_score
 
@@ -19,14 +21,19 @@ _DEPENDENCY_SIGNATURE = "form+head+deprel"
 
 
 def score_file(
-    gold: ScoredFile, system: ScoredFile, *, signatures: Sequence[str] = (), entities: str | None = None
+    gold: ScoredFile,
+    system: ScoredFile,
+    *,
+    signatures: Sequence[str] = (),
+    entities: str | None = None,
+    classes: Classes = None,
 ) -> dict[str, Score]:
     """Every metric that the two files allow. `entities` is the MISC key of CoNLL-U's entity labels."""
     try:
-        if (gold.kind == "bmes") != (system.kind == "bmes"):
-            raise HfMrlError("a NEMO label file can only be scored against another")
         if gold.kind == "bmes":
-            return {"Entities": entity_score(gold.labelled, system.labelled)}
+            return {"Entities": _against_labels(gold, system, entities or KEY, classes)}
+        if system.kind == "bmes":
+            raise HfMrlError("a NEMO label file can only be scored against another")
         if gold.guessed_tokens or system.guessed_tokens:
             pair_by_position(gold.sentences, system.sentences)
         sides = gold.sentences, system.sentences
@@ -39,10 +46,28 @@ def score_file(
         for signature in [*defaults, *signatures]:
             scores[f"mset {signature}"] = mset_score(*sides, fields=signature.split("+"))
         if entities:
-            scores["Entities"] = labelled_entity_score(*sides, label=entities)
+            scores["Entities"] = labelled_entity_score(*sides, label=entities, classes=classes)
     except HfMrlError as error:
         raise FileError(system.name, None, str(error)) from None
     return scores
+
+
+def _against_labels(gold: ScoredFile, system: ScoredFile, key: str, classes: Classes) -> Score:
+    """By the text, if the gold has its tokens or spells it. NEMO's words alone can only pair by sentence."""
+    if system.kind == "bmes":
+        return entity_score(gold.labelled, system.labelled, classes=classes)
+    if gold.sentences:
+        return labelled_entity_score(gold.sentences, system.sentences, label=key, classes=classes)
+    spelt = without_spaces("".join(form for sentence in gold.labelled for form, _ in sentence))
+    if spelt == Side(system.sentences).characters:
+        return token_entity_score(gold.labelled, system.sentences, label=key, classes=classes)
+    if len(gold.labelled) != len(system.sentences):
+        raise HfMrlError(
+            f"the gold spells another text, in {len(gold.labelled)} sentences and not "
+            f"{len(system.sentences)}; if it lists words, name NEMO's token-multi file with --tokens"
+        )
+    words = [[(word.form, label_of(word, key)) for word in each.words] for each in system.sentences]
+    return entity_score(gold.labelled, words, classes=classes)
 
 
 def describe_score(score: Score, *, baseline: Score | None, samples: int | None, seed: int) -> Report:
