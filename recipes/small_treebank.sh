@@ -1,23 +1,26 @@
 #!/usr/bin/env bash
-# Train CATS with its defaults, and UDPipe, on the first sentences of a UD 2.5 treebank. Score both on dev's raw text.
+# Train CATS with its defaults, and UDPipe, on the first sentences of a treebank. Score both on its last 400, as raw text.
 #
-#     recipes/small_treebank.sh DATA he_htb|ar_padt|tr_imst [SENTENCES]
+#     recipes/small_treebank.sh TRAIN.conllu [SENTENCES]
 #
-# Each chooses its checkpoint on the next 100 training sentences, so dev is new to both.
+# Each chooses its checkpoint on the next 100 sentences. Name the file as UD does, so that it tells the language.
 set -euo pipefail
-data=$1 treebank=$2 size=${3:-400}
+treebank=$1 size=${2:-400}
 recipes=$(dirname "$0")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-stem=$(dirname "$data"/ud-2.5/*/"$treebank"-ud-train.conllu)/$treebank-ud
 
-sentences() { awk -v RS= -v ORS='\n\n' "NR > $1 && NR <= $2" "$stem-train.conllu"; }
-sentences 0 "$size" >"$work/$treebank-train.conllu"
-sentences "$size" $((size + 100)) >"$work/held-out.conllu"
-files=(--train "$work/$treebank-train.conllu" --dev "$work/held-out.conllu")
+sentences() { awk -v RS= -v ORS='\n\n' "NR > $1 && NR <= $2" "$treebank"; }
+count=$(awk -v RS= 'END { print NR }' "$treebank")
+train=$work/$(basename "$treebank")
+sentences 0 "$size" >"$train"
+sentences "$size" $((size + 100)) >"$work/dev.conllu"
+sentences $((count - 400)) "$count" >"$work/held-out.conllu"
+sed -n 's/^# text = //p' "$work/held-out.conllu" | tr '\n' ' ' >"$work/held-out.txt"
+files=(--train "$train" --dev "$work/dev.conllu")
 
 python -m hf_mrl train cats "${files[@]}" --out "$work/cats"
-python -m hf_mrl analyze "$stem-dev.txt" --model "$work/cats" --output-file "$work/cats.conllu"
-python "$recipes/udpipe.py" train "$work/udpipe" "${files[@]}" --epochs 25
-python "$recipes/udpipe.py" analyze "$work/udpipe" <"$stem-dev.txt" >"$work/udpipe.conllu"
-python -m hf_mrl evaluate "$stem-dev.conllu" "$work"/{udpipe,cats}.conllu
+python -m hf_mrl analyze "$work/held-out.txt" --model "$work/cats" --output-file "$work/cats.conllu"
+python "$recipes/udpipe.py" train "$work/udpipe" "${files[@]}" --epochs 25 --parser
+python "$recipes/udpipe.py" analyze "$work/udpipe" --parser <"$work/held-out.txt" >"$work/udpipe.conllu"
+python -m hf_mrl evaluate "$work/held-out.conllu" "$work"/{udpipe,cats}.conllu

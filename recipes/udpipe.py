@@ -1,6 +1,6 @@
-"""UDPipe 1 as a baseline: train its tokenizer and a UPOS tagger, then run it on standard input.
+"""UDPipe 1 as a baseline: train its tokenizer, a UPOS tagger and perhaps its parser, then run them.
 
-`tag` reads CoNLL-U and keeps its words, and `analyze` reads raw text.
+From standard input, `tag` reads CoNLL-U and keeps its words, and `analyze` reads raw text.
 """
 
 import argparse
@@ -22,14 +22,17 @@ def read_sentences(path: Path) -> Iterator[Sentence]:
 
 def train(args: argparse.Namespace, error: ProcessingError) -> None:
     parts = [list(read_sentences(path)) for path in (args.train, args.dev)]
-    options = f"epochs={args.epochs}", f"iterations={args.iterations};{UPOS_ONLY}", Trainer.NONE
+    tagger = f"iterations={args.iterations}" + ("" if args.parser else f";{UPOS_ONLY}")
+    options = f"epochs={args.epochs}", tagger, Trainer.DEFAULT if args.parser else Trainer.NONE
     args.model.write_bytes(Trainer.train("morphodita_parsito", *parts, *options, error))
 
 
 def run(args: argparse.Namespace, error: ProcessingError) -> None:
     model = Model.load(str(args.model))
     source = "conllu" if args.action == "tag" else "tokenize"
-    pipeline = Pipeline(model, source, Pipeline.DEFAULT, Pipeline.NONE, "conllu")
+    pipeline = Pipeline(
+        model, source, Pipeline.DEFAULT, Pipeline.DEFAULT if args.parser else Pipeline.NONE, "conllu"
+    )
     sys.stdout.write(pipeline.process(sys.stdin.read(), error))
 
 
@@ -41,6 +44,7 @@ def main() -> None:
     parser.add_argument("--dev", type=Path)
     parser.add_argument("--epochs", type=int, default=100, help="of the tokenizer")
     parser.add_argument("--iterations", type=int, default=20, help="of the tagger")
+    parser.add_argument("--parser", action="store_true", help="with the whole tagger, and trees")
     args, error = parser.parse_args(), ProcessingError()
     (train if args.action == "train" else run)(args, error)
     if error.occurred():

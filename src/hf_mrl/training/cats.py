@@ -157,7 +157,8 @@ class CatsDesign(Design):
             gold,
             splitter,
             labelled=silver,
-            invented=augmented + generated,
+            augmented=augmented,
+            generated=generated,
             schemes=schemes if schemes[1:] else (),
             most_strings=self.most_strings,
         )

@@ -1,8 +1,10 @@
 """A whole training run of any architecture: from treebanks to a finished checkpoint."""
 
+import gc
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
@@ -30,7 +32,8 @@ def train_model(design: Design, treebanks: Sequence[Treebank], settings: RunSett
     treebanks, normalizer = design.mix(
         [each.with_dev() if each is first else each for each in treebanks], None
     )
-    model, examples, sources = prepared = design.prepare(treebanks, normalizer, settings.seed)
+    with _without_collections():
+        model, examples, sources = prepared = design.prepare(treebanks, normalizer, settings.seed)
     model.processor.about |= {"name": settings.name or settings.out.resolve().name, "version": "1"}
     for treebank in treebanks:
         design.report(treebank, prepared)
@@ -62,6 +65,18 @@ def train_model(design: Design, treebanks: Sequence[Treebank], settings: RunSett
     say(f"saved {settings.out}; on dev, from its tokens: {_format_scores(metrics)}")
     if settings.push:
         say(f"pushed {trainer.hub_model_id}")
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Examples are millions of objects without cycles, which the collector would walk again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _format_scores(metrics: Mapping[str, float]) -> str:

@@ -216,7 +216,7 @@ def _masked(file: Sequence[Sentence]) -> Iterator[Sentence]:
         words = sentence.words
         blank = dict.fromkeys(sorted(everywhere.union(*(word.labels or () for word in words))), "")
         keeps_features = has_features and any(word.upos or word.feats for word in words)
-        if blank or not keeps_features:
+        if not keeps_features or (blank and any(len(word.labels or ()) < len(blank) for word in words)):
             tokens = [
                 replace(token, words=[_restated(word, blank, keeps_features) for word in token.words])
                 for token in sentence.tokens

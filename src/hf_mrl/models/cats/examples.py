@@ -38,13 +38,15 @@ def fit_processor(
     splitter: Splitter,
     *,
     labelled: Iterable[Annotated] = (),
-    invented: Iterable[Annotated] = (),
+    augmented: Iterable[Annotated] = (),
+    generated: Iterable[Annotated] = (),
     schemes: Sequence[str] = (),
     most_strings: int = MOST_STRINGS,
 ) -> CatsProcessor:
-    """`invented` is augmented or generated text. `schemes` names the tokens', if there are several."""
+    """No whole word of `generated` text is stored. `schemes` names the tokens', if there are several."""
     trusted, silver = Counter(chain.from_iterable(gold)), Counter(chain.from_iterable(labelled))
-    tokens = trusted + Counter(chain.from_iterable(invented)) + silver
+    counted = trusted + Counter(chain.from_iterable(augmented)) + silver
+    tokens = dict.fromkeys(chain.from_iterable(generated), 0) | counted
     # A corpus of entities in another language, from which a multilingual encoder can learn, adds no script.
     native = Counter(token.text for token in trusted.elements() if not token.is_guessed)
     characters = CharacterVocabulary.fit(
@@ -93,11 +95,11 @@ def _target(token: AnnotatedToken, processor: CatsProcessor) -> Target:
 def unrepresentable_share(sentences: Sequence[Annotated], processor: CatsProcessor) -> dict[str, float]:
     """The share of tokens whose split, and of words whose other fields, `processor` cannot write."""
     targets = Counter(chain.from_iterable(encode_examples(sentences, processor)))
-    words = sum(len(target.token.words) * count for target, count in targets.items())
+    tokens, words = targets.total(), sum(len(each.token.words) * count for each, count in targets.items())
     unmeasured = {"form", *(name for head in processor.sentence_heads for name in head.fields)}
     shares = dict.fromkeys(["split", *filterfalse(unmeasured.__contains__, processor.fields)], 0.0)
     for target, count in targets.items():
-        shares["split"] += count * (not processor.edits.allows(target.edits)) / targets.total()
+        shares["split"] += count * (not processor.edits.allows(target.edits)) / tokens
         for name in (name for head in processor.heads.values() for name in head.misses(target)):
             shares[name] = shares.get(name, 0.0) + count / words
     return shares
