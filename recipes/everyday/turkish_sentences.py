@@ -1,0 +1,169 @@
+"""Sentences that teach Turkish paradigms: filled frames, and a treebank's sentences with words changed."""
+
+import random
+from collections.abc import Iterator
+
+from recipes.everyday.turkish_frames import FRAMES, Filled, Filler, completed, has_time_word, inflection
+from recipes.everyday.turkish_grammar import PERSONS, TENSES, Inflection, capitalised, lower
+from recipes.everyday.turkish_lexicon import Reading
+from recipes.everyday.turkish_schemes import Word, annotate
+from recipes.everyday.turkish_treebank import Sentence, Token
+from recipes.everyday.turkish_vocabulary import Vocabulary
+
+_ASCII = str.maketrans("çğıöşüâîûÇĞİÖŞÜÂÎÛ", "cgiosuaiuCGIOSUAIU")
+_FROM_TREEBANK, _TYPED_IN_ASCII, _TYPED_IN_LOWER_CASE = 0.22, 0.08, 0.08
+_LONGEST_FRAME = 14
+_CLITIC_RELATIONS = {"AUX": "cop", "PART": "dep:der", "ADP": "case"}
+
+
+def _token(words: list[Word], misc: str, head: str = "_", relation: str = "_") -> Token:
+    """Make a token whose rows `_finished` will number."""
+    rows = [["", *words[0], head, relation, "_", "_"]]
+    rows += [["", *word, "_" if head == "_" else "host", "_", "_", "_"] for word in words[1:]]
+    for row in rows[1:]:
+        row[7] = "_" if head == "_" else _CLITIC_RELATIONS[row[3]]
+    row = rows[0] if len(rows) == 1 else ["", "".join(word.form for word in words), *"_" * 8]
+    row[9] = misc
+    return Token(row, rows)
+
+
+def _finished(tokens: list[Token], in_ascii: bool) -> Sentence:
+    """Number the words, move their heads with them, and write the text."""
+    rows = [row for token in tokens for row in token.rows]
+    numbers = {row[0]: str(number) for number, row in enumerate(rows, 1) if row[0]}
+    for number, row in enumerate(rows, 1):
+        row[0], row[6] = str(number), numbers.get(row[6], row[6])
+    for token in tokens:
+        if len(token.rows) > 1:
+            token.row[0] = f"{token.rows[0][0]}-{token.rows[-1][0]}"
+        for row in [token.row, *token.rows]:
+            row[6] = token.rows[0][0] if row[6] == "host" else row[6]
+            if in_ascii:
+                row[1:3] = row[1].translate(_ASCII), row[2].translate(_ASCII)
+    text = "".join(token.row[1] + " " * ("SpaceAfter=No" not in token.row[9]) for token in tokens)
+    return Sentence([f"# text = {text.strip()}"], tokens)
+
+
+def _capitalised(words: list[Word]) -> list[Word]:
+    return [words[0]._replace(form=capitalised(words[0].form)), *words[1:]]
+
+
+def from_frame(filled: list[Filled], capital: bool, in_ascii: bool) -> Sentence:
+    """Write a filled frame as a sentence without a tree."""
+    tokens = []
+    with_entities = not has_time_word(filled)
+    for index, (words, entity, _) in enumerate(filled):
+        joined = index + 1 < len(filled) and filled[index + 1].words[0].upos == "PUNCT"
+        token = _token(
+            _capitalised(words) if capital and not index else words, "SpaceAfter=No" if joined else "_"
+        )
+        for place, row in enumerate(token.rows if with_entities else ()):
+            label = f"NER={entity.replace('B-', 'I-') if place else entity}"
+            row[9] = label if row[9] == "_" else f"{label}|{row[9]}"
+        tokens.append(token)
+    sentence = _finished(tokens, in_ascii)
+    if filled[-1].words[0].upos != "PUNCT":
+        sentence.comments.append(
+            "# spacing = guessed"
+        )  # nothing shows where it ends, so it must not teach that
+    return sentence
+
+
+class Rewriter:
+    """Changes the stems and suffixes of a treebank's sentence, and keeps its tree."""
+
+    def __init__(self, scheme: str, vocabulary: Vocabulary, chance: random.Random) -> None:
+        self._scheme, self._vocabulary, self._chance = scheme, vocabulary, chance
+
+    def _reading(self, token: Token) -> Reading | None:
+        """Return the reading from which the scheme's rules give just what the treebank has."""
+        gold = [word[1:] for word in token.words]
+        for reading in self._vocabulary.lexicon.readings(lower(token.row[1])):
+            if (
+                reading[0].lemma == gold[0][0]
+                and [word[1:] for word in annotate(self._scheme, *reading)] == gold
+            ):
+                return reading
+        return None
+
+    def _reinflected(self, wanted: Inflection, row: list[str], dependents: set[str]) -> Inflection:
+        chance = self._chance
+        if wanted.form in TENSES and row[7] == "root" and not dependents & {"aux:q", "aux", "cop"}:
+            free = not dependents & {"nsubj", "csubj", "conj"} and wanted.voice != "pass"
+            person = chance.choice(PERSONS) if free else wanted.person
+            return inflection(["neg?", "able?", "fin", person], {}, chance)._replace(voice=wanted.voice)
+        if (
+            not wanted.form
+            and not wanted.possessor
+            and row[7] in ("obj", "obl", "nsubj")
+            and chance.random() < 0.5
+        ):
+            case = "acc" if (row[7], wanted.case) == ("obj", "nom") else wanted.case
+            second = "2s" if case in ("nom", "ins") else "2p"  # evini is his house as much as yours
+            return wanted._replace(possessor=chance.choice(("1s", "1s", second, "1p", "2p")), case=case)
+        return wanted
+
+    def _changed(self, token: Token, sentence: Sentence) -> Token:
+        own = [row[0] for row in token.rows]
+        children = [
+            row for other in sentence.tokens if other is not token for row in other.rows if row[6] in own
+        ]
+        misc = "SpaceAfter=No" if "SpaceAfter=No" in token.row[9] + token.rows[-1][9] else "_"
+        first, dependents = token.rows[0], {row[7] for row in children}
+        movable = first[6] not in own and all(row[6] == first[0] for row in children + token.rows[1:])
+        reading = self._reading(token) if movable else None
+        if reading:
+            stem, wanted = reading[0], self._reinflected(reading[1], first, dependents)
+            if self._chance.random() < 0.5 and not any(
+                "compound" in relation for relation in (*dependents, first[7])
+            ):
+                stem = self._vocabulary.draw(stem.upos[0], self._chance)
+            wanted = completed(stem, wanted)
+            if self._vocabulary.offers(stem) and self._vocabulary.is_clear(stem, wanted):
+                words = annotate(self._scheme, stem, wanted)
+                changed = _token(
+                    _capitalised(words) if first[1][0].isupper() else words, misc, first[6], first[7]
+                )
+                changed.rows[0][0] = first[0]
+                return changed
+        rows = [[*row[:8], "_", "_"] for row in token.rows]
+        row = rows[0] if len(rows) == 1 else list(token.row)
+        row[9] = misc
+        return Token(row, rows)
+
+    def rewritten(self, sentence: Sentence, in_ascii: bool) -> Sentence:
+        """Return a new sentence with the tree of `sentence`."""
+        return _finished([self._changed(token, sentence) for token in sentence.tokens], in_ascii)
+
+
+def _is_frame(sentence: Sentence) -> bool:
+    """Tell whether a treebank's sentence is short and whole, and its words spell its tokens."""
+    tokens = sentence.tokens
+    spelt = all(token.row[1] == "".join(row[1] for row in token.rows) for token in tokens)
+    return spelt and 3 < len(tokens) <= _LONGEST_FRAME and tokens[-1].row[1] in (".", "?", "!")
+
+
+def generate(
+    scheme: str, vocabulary: Vocabulary, treebank: list[Sentence], tokens: int
+) -> Iterator[Sentence]:
+    """Yield sentences of every kind, in random order, until they have `tokens` tokens."""
+    chance = random.Random(scheme)
+    filler, rewriter = Filler(scheme, vocabulary, chance), Rewriter(scheme, vocabulary, chance)
+    short = list(filter(_is_frame, treebank))
+    weights = [
+        3 if any(token.startswith(("V-", "N.", "COMPOUND")) for token in frame) else 1 for frame in FRAMES
+    ]
+    number = 0
+    while tokens > 0:
+        in_ascii = chance.random() < _TYPED_IN_ASCII
+        if chance.random() < _FROM_TREEBANK:
+            sentence = rewriter.rewritten(chance.choice(short), in_ascii)
+        else:
+            filled = filler.fill(chance.choices(FRAMES, weights)[0])
+            casual = chance.random() < (0.5 if in_ascii else _TYPED_IN_LOWER_CASE)
+            if casual and filled[-1].words[0].form == ".":
+                filled.pop()
+            sentence = from_frame(filled, not casual, in_ascii)
+        number += 1
+        tokens -= len(sentence.tokens)
+        yield Sentence([f"# sent_id = everyday-{scheme}-{number}", *sentence.comments], sentence.tokens)
