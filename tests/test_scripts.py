@@ -21,6 +21,7 @@ def name_of(path):
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=name_of)
 def test_a_script_imports_and_answers_help(script, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(ROOT)
     monkeypatch.syspath_prepend(ROOT / script.relative_to(ROOT).parts[0])
     source = script.read_text(encoding="utf-8")
     # Those inside functions too, which --help does not reach.
