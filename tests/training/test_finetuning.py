@@ -88,7 +88,7 @@ def test_before_any_step_the_adapted_model_answers_as_its_base(decoder, tmp_path
 def test_a_new_column_is_learned_scored_and_credited(tmp_path_factory, tmp_path, capsys):
     conllu = re.sub(r"(?m)^(\d+\tכלב\t.*)\t_$", r"\1\tNER=S-ANIMAL", conllu_of(gold_sentences(80, seed=5)))
     base = toy_cats(tmp_path_factory)
-    model = fine_tune("cats", base, tmp_path, conllu, "--labels", "NER", "--licence", "MIT")
+    model = fine_tune("cats", base, tmp_path, conllu, "--labels", "NER", "--licence", "MIT", "--epochs", 24)
     assert [each.labels for each in model.analyze(TEXT).words[1:3]] == [{"NER": "S-ANIMAL"}, None]
     assert "ner 100.00" in capsys.readouterr().err.splitlines()[-1]
     card = ModelCard.load(tmp_path / "tuned" / "README.md")

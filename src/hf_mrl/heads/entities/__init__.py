@@ -33,12 +33,12 @@ class EntityHead(SentenceHead):
 
     @classmethod
     def fit(cls, text: TrainingText) -> Self | None:
-        written = {}
+        written, gold = {}, mention_columns(text.gold)
         for key, values in mention_columns(text.plans).items():
             labels = _biose(sorted({name for value in values for name, _ in read_mentions([value])}))[1:]
             if not any(value.startswith(tuple(_AS_BIO)) for value in values):
                 labels = [_AS_BIO.get(label[:2], label[:2]) + label[2:] for label in labels]
-            written[key] = ["O" if "O" in values else "", *labels]
+            written[key] = ["O" if "O" in gold.get(key, values) else "", *labels]
         return cls(written) if written else None
 
     @classmethod
