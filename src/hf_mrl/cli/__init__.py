@@ -16,6 +16,7 @@ from hf_mrl.errors import HfMrlError, needing_transformers
 COMMANDS: dict[str, tuple[str, str]] = {
     "analyze": ("analyze", "split text into sentences, tokens and words, with lemmas, tags and features"),
     "desegment": ("desegment", "restore the text that --output segments was made from"),
+    "serve": ("serve", "answer over HTTP: JSON, UDPipe's REST protocol, and a page to try it in"),
     "disambiguate": ("disambiguate", "choose one analysis for each token of a lattice file"),
     "evaluate": ("evaluate", "score one or several systems against gold CoNLL-U, lattices or entities"),
     "register-metrics": ("register_metrics", 'make evaluate.load("aligned_mset") work from any folder'),

@@ -5,8 +5,9 @@ import re
 import stat
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -160,17 +161,30 @@ class FileReader:
             yield from draft_in_parts(self.splitter, document)
 
     def _sentence_a_line(self, path: str) -> Iterator[Draft | None]:
-        tokenize = self.splitter.tokenize if self.input_format == "sentences" else _split_at_whitespace
-        offset = 0
-        for numbered in self._lines(path):
-            if numbered is None:
-                yield None
-                continue
-            sentence = tokenize(numbered[1])
-            document = Document(_file_id(path), numbered[1] + "\n", [])
-            yield Draft(Part(document, offset, not offset, False), [sentence] if sentence.tokens else [])
-            offset += len(document.text)
-        yield Draft(Part(Document(_file_id(path), "", []), offset, not offset), [])
+        is_split = self.input_format == "tokens"
+        tokenize = partial(split_matches, re.compile(r"\S+")) if is_split else self.splitter.tokenize
+        return draft_lines(self._lines(path), tokenize, _file_id(path))
+
+
+def draft_lines(
+    lines: Iterable[tuple[int, str] | None], tokenize: Callable[[str], SplitSentence], name: str | None
+) -> Iterator[Draft | None]:
+    """One document with this name, in which each line is a sentence."""
+    offset = 0
+    for numbered in lines:
+        if numbered is None:
+            yield None
+            continue
+        sentence = tokenize(numbered[1])
+        document = Document(name, numbered[1] + "\n", [])
+        yield Draft(Part(document, offset, not offset, False), [sentence] if sentence.tokens else [])
+        offset += len(document.text)
+    yield Draft(Part(Document(name, "", []), offset, not offset), [])
+
+
+def split_matches(token: re.Pattern[str], line: str) -> SplitSentence:
+    matches = list(token.finditer(line))
+    return SplitSentence([match[0] for match in matches], [match.start() for match in matches], False)
 
 
 def _file_id(path: str) -> str | None:
@@ -179,8 +193,3 @@ def _file_id(path: str) -> str | None:
 
 def _is_empty_file(part: Part) -> bool:
     return part.first and part.last and not part.document.text
-
-
-def _split_at_whitespace(line: str) -> SplitSentence:
-    matches = list(re.finditer(r"\S+", line))
-    return SplitSentence([match[0] for match in matches], [match.start() for match in matches], False)

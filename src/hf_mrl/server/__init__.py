@@ -1,0 +1,1 @@
+"""Analysers behind HTTP: our own JSON, UDPipe's REST protocol, and a page. It needs the `server` extra."""
