@@ -1,6 +1,7 @@
 """`hf-mrl serve`: where it may listen, what it calls its models, and how it stops."""
 
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -62,6 +63,13 @@ def test_a_port_in_use_is_a_clear_error(monkeypatch, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["serve", "--model", "a", "--port", str(taken.getsockname()[1])]) == 1
     assert capsys.readouterr().err.startswith("hf-mrl: cannot listen on 127.0.0.1, port ")
+
+
+def test_without_the_extra_it_names_the_command_to_run(monkeypatch, capsys):
+    monkeypatch.delitem(sys.modules, "hf_mrl.server.app")
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    assert main(["serve", "--model", "a"]) == 1
+    assert re.match(r"hf-mrl: serve needs fastapi: run pip install .*\[server\]", capsys.readouterr().err)
 
 
 def refuses(client):

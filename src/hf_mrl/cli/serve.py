@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from pathlib import Path
 
 from hf_mrl.cli.options import positive_int
-from hf_mrl.errors import HfMrlError
+from hf_mrl.errors import HfMrlError, MissingExtra, install_command
 
 TOKEN_VARIABLE = "HF_MRL_TOKEN"
 
@@ -26,10 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     token, sources = _token(args), _sources_by_name(args.model)
+    try:
+        from hf_mrl.server.app import create_app
+        from hf_mrl.server.gate import Limits
+        from hf_mrl.server.listening import serve
+    except ModuleNotFoundError as error:
+        raise MissingExtra(f"serve needs {error.name}: run {install_command('server')}") from None
     from hf_mrl.inference.loading import load
-    from hf_mrl.server.app import create_app
-    from hf_mrl.server.gate import Limits
-    from hf_mrl.server.listening import serve
 
     analyzers = {name: load(each, threads=args.threads, device=args.device) for name, each in sources.items()}
     chosen = {name: value for name in ("body", "texts", "queue") if (value := getattr(args, f"max_{name}"))}
