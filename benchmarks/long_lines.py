@@ -1,14 +1,17 @@
 """Show that one very long line takes linear time and bounded memory.
 
     python benchmarks/long_lines.py corpus.txt --model cats-hebrew [--input lines] [--output jsonl]
+    python benchmarks/long_lines.py corpus.txt --model he --tokens 100000
 
-The lines are made from the corpus. Options that are not listed here go to `hf-mrl analyze`.
+The lines are made from the corpus. With --tokens, they are single sentences of up to so many tokens.
+Options that are not listed here go to `hf-mrl analyze`.
 """
 
 import argparse
 import os
 import re
 import sys
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,16 +40,35 @@ def measure(arguments: list[str]) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
+def measure_sentences(corpus: str, most: int, path: Path, options: list[str]) -> None:
+    """A sentence is held whole, so its memory grows too. That of one token shows the cost of starting."""
+    print(f"| tokens | CPU s | peak MB | µs a token | kB a token |\n|{'---|' * 5}")
+    start = None
+    for count in (1, most // FACTOR, most // 2, most):
+        tokens = list(islice((token for _, line in read_lines(corpus) for token in line.split()), count))
+        if len(tokens) < count:
+            sys.exit(f"{corpus} is too short for a sentence of {count:,} tokens")
+        path.write_text(" ".join(tokens), encoding="utf-8")
+        seconds, peak = measure([str(path), "--input", "tokens", *options])
+        start = start or (seconds, peak)
+        each = f"{(seconds - start[0]) * 1e6 / count:.0f} | {(peak - start[1]) * 1e3 / count:.1f}"
+        print(f"| {count:,} | {seconds:.1f} | {peak:.0f} | {each} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus")
     parser.add_argument("--megabytes", type=float, default=10)
     parser.add_argument("--kind", action="append", choices=KINDS, help="default: each in turn")
+    parser.add_argument("--tokens", type=int, metavar="N")
     args, others = parser.parse_known_args()
     sizes = [args.megabytes / FACTOR, args.megabytes]
-    print(f"| line | CPU s, {sizes[0]:g} MB | {sizes[1]:g} MB | ratio | peak MB |\n|{'---|' * 5}")
     with TemporaryDirectory() as folder:
         path = Path(folder, "line.txt")
+        if args.tokens:
+            measure_sentences(args.corpus, args.tokens, path, others)
+            return
+        print(f"| line | CPU s, {sizes[0]:g} MB | {sizes[1]:g} MB | ratio | peak MB |\n|{'---|' * 5}")
         for kind in args.kind or KINDS:
             runs = []
             for size in sizes:

@@ -19,6 +19,7 @@ BRACKETS_KEY = "Entity"
 Mention = tuple[str, slice]
 
 _USUAL_NAMES = {"PERSON": "PER", "ORGANIZATION": "ORG", "ORGANISATION": "ORG", "LOCATION": "LOC"}
+_USUAL_NAMES |= {name: name for name in _USUAL_NAMES.values()}
 _BEFORE_NAMES, _AFTER_NAMES = ("ADP", "CCONJ", "SCONJ"), ("ADP", "AUX")
 # Coreference corpora use the same key, with numbered ids that this does not match.
 _BRACKET = re.compile(r"(\(?)([A-Za-z_]+)(\)?)")
@@ -35,28 +36,42 @@ def read_bmes(path: PathLike, *, encoding: str = "utf-8") -> Iterator[LabelledSe
 
 
 def parse_bmes(lines: Iterable[NumberedLine], path: PathLike) -> Iterator[LabelledSentence]:
-    file = display_name(path)
-    for is_sentence, run in groupby(lines, key=lambda line: bool(line[1].strip())):
+    """The first row shows whether there are columns between the two, such as CoNLL-2003's tags."""
+    file, between = display_name(path), None
+    for is_sentence, run in groupby(lines, key=lambda line: _is_row(line[1])):
         if is_sentence:
-            rows = list(run)
-            yield LabelledSentence(rows[0][0], [_item(line.split(), file, number) for number, line in rows])
+            rows = [(number, line.split()) for number, line in run]
+            if between is None:
+                between = max(len(rows[0][1]) - 2, 0)
+            yield LabelledSentence(rows[0][0], [_item(each, between, file, number) for number, each in rows])
 
 
-def _item(fields: list[str], file: str, line: int) -> tuple[str, str]:
+def _is_row(line: str) -> bool:
+    return bool(line.strip()) and not line.startswith("-DOCSTART-")
+
+
+def _item(fields: list[str], between: int, file: str, line: int) -> tuple[str, str]:
     *form, label = fields  # A form may hold spaces.
     if not form or not is_label(label):
         raise FileError(
             file, line, f"expected a form and a label such as O or B-PER, found {label[:40]!r} last"
         )
-    if len(form) > 1 and is_label(form[-1]):
+    if len(form) > 1 and all(map(is_label, form[-between or -1 :])):
         raise FileError(file, line, "expected one label, found several columns; nested entities are not read")
-    return " ".join(form), label
+    if len(form) <= between:
+        raise FileError(
+            file, line, f"expected {between + 2} columns as in the first row, found {len(fields)}"
+        )
+    return " ".join(form[: len(form) - between]), label
 
 
 def parse_spans(lines: Iterable[NumberedLine], path: PathLike) -> Iterator[tuple[str, list[Mention]]]:
     """The text and the mentions of each JSON line."""
     for line in filter(lambda line: line[1].strip(), lines):
-        record = parse_record(line, path, text_field="text", id_field=None)
+        try:
+            record = parse_record(line, path, text_field="text", id_field=None)
+        except FileError as error:  # Its advice is for `analyze`, which has an option to name the field.
+            raise FileError(error.path, error.line, error.cause.partition("; name ")[0]) from None
         fields = record.meta or {}
         spans = next((fields[key] for key in ("spans", "entities", "label") if key in fields), None)
         if not isinstance(spans, list):
@@ -118,4 +133,4 @@ def outermost_labels(mentions: Iterable[Mention], words: int) -> Sequence[str]:
 
 
 def usual_name(category: str) -> str:
-    return _USUAL_NAMES.get(category, category)
+    return _USUAL_NAMES.get(category.upper(), category)

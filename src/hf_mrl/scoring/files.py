@@ -1,5 +1,6 @@
 """Any file that can be scored, told apart by its first row: CoNLL-U, one-path lattices or NEMO's labels."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -19,6 +20,7 @@ from hf_mrl.scoring.entities import Labelled
 from hf_mrl.scoring.pairing import sentences_of
 
 Kind = Literal["conllu", "conllul", "spmrl", "bmes", "spans"]
+_JSON = re.compile(r"\s*[{[]")
 
 
 @dataclass(slots=True)
@@ -41,7 +43,9 @@ def read_scored_file(
     if kind == "bmes":
         file.labelled = [sentence.items for sentence in parse_bmes(lines, path)]
         file.sentences = _in_tokens(file, tokens, [KEY, *labels], encoding) if tokens else []
-    elif kind in ("conllu", "spans"):
+    elif kind == "spans":
+        raise FileError(file.name, None, "JSON cannot be scored; give CoNLL-U, lattices or a label file")
+    elif kind == "conllu":
         file.sentences = list(sentences_of(filter(None, parse_conllu(lines, path, labels=labels))))
     else:
         lattices = parse_lattices(lines, path, tokens=tokens if kind == "spmrl" else None, encoding=encoding)
@@ -95,8 +99,10 @@ def sniff(lines: Iterable[NumberedLine]) -> tuple[Kind, Iterable[NumberedLine]]:
 
 def _kind_of(line: str) -> Kind | None:
     columns, words = split_columns(line), line.split()
-    if line.startswith('{"') and not is_label(words[-1]):
+    if _JSON.match(line) and not is_label(words[-1]):
         return "spans"
+    if len(words) > 2 and is_label(words[-1]) and not (line[0].isdigit() or line.startswith("#")):
+        return "bmes"
     if (
         len(words) == 2
         and is_label(words[1])
