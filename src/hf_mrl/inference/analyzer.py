@@ -12,12 +12,16 @@ from hf_mrl.documents import Document, Part, Sentence, Token, Word, join_parts
 from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.formats.mentions import BRACKETS_KEY, KEY
 from hf_mrl.formats.model_comments import MODEL_COMMENTS, model_comments
+from hf_mrl.formats.textfile import PathLike
 from hf_mrl.heads import SKIPPABLE
 from hf_mrl.inference import drafts
+from hf_mrl.inference.dictionary import Dictionary
 from hf_mrl.inference.drafts import Block, DocumentId, Draft
+from hf_mrl.inference.overruling import Overruler
 from hf_mrl.models.cats.predictor import CatsPredictor
 from hf_mrl.models.predictions import Placer, Predictions, Predictor, check_count, check_n_best
 from hf_mrl.text.splitter import Splitter
+from hf_mrl.text.splitting.joins import Compounds
 
 _TAG_FIELDS = ("lemma", "upos", "feats", "xpos")
 _TREE_FIELDS = ("head", "deprel")
@@ -32,14 +36,29 @@ class Analyzer:
     """
 
     def __init__(
-        self, predictor: Predictor, splitter: Splitter, info: ModelInfo, *, threads: int | None = None
+        self,
+        predictor: Predictor,
+        splitter: Splitter,
+        info: ModelInfo,
+        *,
+        threads: int | None = None,
+        dictionary: Dictionary | None = None,
     ) -> None:
         check_count("threads", threads)
         self.predictor, self.splitter, self.info, self.threads = predictor, splitter, info, threads
         self._stamp, self._label_keys = info.stamp, sorted(set(info.fields) - set(Word.__slots__))
+        self.dictionary = dictionary
+        self._reader = Overruler(predictor, dictionary) if dictionary else predictor
 
-    def only(self, *, skip: Iterable[str] = (), scheme: str | None = None) -> "Analyzer":
-        """An analyser that shares this one's weights, with the `skip` and `scheme` of `hf_mrl.load`."""
+    def only(
+        self,
+        *,
+        skip: Iterable[str] = (),
+        scheme: str | None = None,
+        dictionary: PathLike | None = None,
+        split_lines: bool | None = None,
+    ) -> "Analyzer":
+        """An analyser that shares this one's weights, with these options of `hf_mrl.load` changed."""
         parts, info = {skip} if isinstance(skip, str) else set(skip), self.info
         if unknown := parts - SKIPPABLE.keys():
             raise HfMrlError(f"cannot skip {min(unknown, key=str)!r}; choose from {', '.join(SKIPPABLE)}")
@@ -47,12 +66,20 @@ class Analyzer:
             raise HfMrlError(
                 f"{info.name} has no scheme {scheme!r}; it has {', '.join(info.schemes) or 'none'}"
             )
-        if not isinstance(self.predictor, CatsPredictor) or not (parts or scheme):
+        predictor, splitter, words = self.predictor, self.splitter, self.dictionary
+        if isinstance(predictor, CatsPredictor) and (parts or scheme):
+            place = info.schemes.index(scheme) if scheme else predictor.processor.scheme
+            predictor = predictor.answering(scheme=place, without={SKIPPABLE[part].name for part in parts})
+            info = replace(info, fields=predictor.processor.fields, scheme=scheme or info.scheme)
+        if dictionary is not None:
+            words = Dictionary(dictionary, splitter.normalizer)
+            splitter = splitter.with_options(compounds=Compounds(words.folded, words.fold))
+            info = replace(info, content_hash=words.stamped(info.content_hash))
+        if split_lines not in (None, splitter.split_lines):
+            splitter = splitter.with_options(split_lines=split_lines)
+        if predictor is self.predictor and splitter is self.splitter:
             return self
-        place = info.schemes.index(scheme) if scheme else self.predictor.processor.scheme
-        predictor = self.predictor.answering(scheme=place, without={SKIPPABLE[part].name for part in parts})
-        info = replace(info, fields=predictor.processor.fields, scheme=scheme or info.scheme)
-        return Analyzer(predictor, self.splitter, info, threads=self.threads)
+        return Analyzer(predictor, splitter, info, threads=self.threads, dictionary=words)
 
     def __repr__(self) -> str:
         return f"Analyzer({self._stamp!r})"
@@ -138,6 +165,8 @@ class Analyzer:
                 f"{self.info.name} analyses text and cannot choose a path in a lattice; "
                 "load a PtrNetMD model, such as ptrnet-hebrew"
             )
+        if self.dictionary:
+            raise HfMrlError("a dictionary is for text; in a lattice, add its words as paths")
         check_n_best(n_best)
         blocks = drafts.gather_blocks(lattices.draft_lattices(self.predictor, infusions))
         results = lattices.answer_blocks(self.predictor, blocks, closed=closed, n_best=n_best)
@@ -164,7 +193,7 @@ class Analyzer:
             return Predictions([], [])
         given = (t for draft, i, j in block.slices for s in (draft.given or [])[i:j] for t in s.tokens)
         words = [[word.form for word in token.words] for token in given] if keep_words else None
-        return self.predictor.predict(sentences, n_best=n_best, words=words)
+        return self._reader.predict(sentences, n_best=n_best, words=words)
 
     def _place(
         self, results: Iterable[tuple[Block, Predictions]], keep_words: bool = False

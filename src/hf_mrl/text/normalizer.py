@@ -23,21 +23,24 @@ INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe
 _TATWEEL = "\u0640"
 APOSTROPHES = "'`´ʹʼ׳‘’‚‛′‹›"
 QUOTES = '"«»ʺ״“”„‟″'
-_HYPHENS = "-֊־‐‑−"
+HYPHENS = "-֊־‐‑−"
+SOFT_HYPHEN = "\u00ad"
 DASHES = "‒–—―"
 
 _ASCII_OF = {
     **dict.fromkeys(APOSTROPHES, "'"),
     **dict.fromkeys(QUOTES, '"'),
-    **dict.fromkeys(_HYPHENS + DASHES, "-"),
+    **dict.fromkeys(HYPHENS + DASHES, "-"),
     **{"٫": ".", "٬": ",", "٪": "%"},
 }
 
 # A character with its marks, which a stray space may part from it; or two apostrophes, which stand for a
-# quotation mark. The bound keeps Unicode's reordering of marks linear.
+# quotation mark. The bound keeps Unicode's reordering of marks linear. A letter also takes the hyphen and
+# the whitespace with which a line end has broken its word.
 _clusters = regex.compile(
     rf"(?s)[{APOSTROPHES}]{{2}}|^(?:[\p{{M}}{INVISIBLE}]\s?){{1,30}}"
     rf"|.(?:\s?[\p{{M}}{INVISIBLE}]|[{_TATWEEL}\u1160-\u11ff\uff9e\uff9f]){{0,30}}"
+    rf"(?:(?:(?<=[\p{{L}}\p{{M}}])[{HYPHENS}]|(?<={SOFT_HYPHEN}))\s{{1,34}}(?=\p{{L}}))?"
 ).findall
 _LONG_RUN_OF_MARKS = regex.compile(r"\p{M}{30,}")
 _EXPANDED = {"<font>", "<initial>", "<medial>", "<final>", "<isolated>", "<wide>", "<narrow>", "<small>"}
@@ -47,7 +50,7 @@ _INVISIBLE_BUT_JOINERS = re.compile(f"(?![\u200c\u200d]){_INVISIBLE.pattern}")
 # A hamza or madda that composed with nothing, the dot that `"İ".lower()` leaves, and Russian stress.
 _LEFT_OVER = re.compile("[\u0653-\u0655]|(?<=i)\u0307|(?<=[а-яА-Я])\u0301")
 # Whatever is not an everyday Latin, Cyrillic, Hebrew or Arabic character, or ASCII.
-_UNUSUAL = "[^ -_a-~À-ſА-яא-תء-غف-ي،؛؟]|''"
+_UNUSUAL = "[^ -_a-~À-ſА-яא-תء-غف-ي،؛؟]|''|- "
 
 
 class Piece(NamedTuple):
@@ -81,7 +84,7 @@ class Normalizer:
         return "".join([_read(each, self.rules)[0] for each in _clusters(token)]) or _bare(token)
 
     def normalize_all(self, tokens: Sequence[str]) -> list[str]:
-        if not self._unusual.search(" ".join(tokens)):
+        if not self._unusual.search(",".join(tokens)):
             return list(tokens)
         unusual = self._unusual.search
         return [self.normalize(token) if unusual(token) else token for token in tokens]
@@ -144,6 +147,8 @@ def _read(cluster: str, language: Language) -> tuple[str, tuple[Piece, ...]]:
 
 def _spell(cluster: str, language: Language) -> str:
     keeps_joiners = language.keeps_joiners and "\u0600" <= cluster[0] < "\u0e00"
+    if cluster[-1].isspace():
+        cluster = cluster.rstrip().rstrip(HYPHENS) or cluster
     text = "".join(map(_expand, "".join(cluster.split()) or cluster))
     text = (_INVISIBLE_BUT_JOINERS if keeps_joiners else _INVISIBLE).sub("", text)
     if language.keeps_points:

@@ -1,7 +1,8 @@
 """Raw text into sentences and tokens, by rules that a treebank adjusts."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
@@ -9,6 +10,7 @@ from hf_mrl.documents import PARAGRAPH_BREAK, Sentence
 from hf_mrl.languages.hebrew import LETTERS, PREFIX_LETTERS
 from hf_mrl.text.normalizer import APOSTROPHES, INVISIBLE, POINTS, Normalizer
 from hf_mrl.text.splitting.atoms import Habits, Question, atom_spans
+from hf_mrl.text.splitting.joins import Compounds, broken_words
 from hf_mrl.text.splitting.stops import Ask, Paragraph, StopFinder
 from hf_mrl.text.splitting.tokenizer import Tokenizer, Tokens, join_tokens
 
@@ -17,6 +19,7 @@ _may_close_quotation = re.compile(
 ).search
 _opens_after_prefix = re.compile(f"[{PREFIX_LETTERS}]{{1,3}}'[{LETTERS}]{{2}}").match
 _ends_in_apostrophe = re.compile(f".*[{LETTERS}]'").fullmatch
+_LINE_BREAK = re.compile(r"\r\n|[\n\v\f\r\x85\u2028]")
 
 
 class SplitSentence(NamedTuple):
@@ -34,6 +37,11 @@ class Splitter:
         normalizer: The normaliser of the text's language, whose rules the splitter follows.
         habits: What `fit` learned from a treebank. Without them, the rules decide everything.
     """
+
+    # These three are set by `with_options`, and are no part of a checkpoint.
+    split_lines = False
+    compounds: Compounds | None = None
+    knows: Callable[[str], bool] | None = None
 
     def __init__(self, normalizer: Normalizer, habits: Habits | None = None) -> None:
         self.normalizer = normalizer
@@ -64,24 +72,47 @@ class Splitter:
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
         return cls(Normalizer(saved["language"]), Habits(**saved["habits"]))
 
+    def with_options(self, **options: Any) -> Self:
+        """A copy with other values of these.
+
+        Args:
+            split_lines: Whether a line break ends a sentence.
+            compounds: The words never to cut.
+            knows: Tells whether a model knows a word, and so whether a hyphen at a line end has broken one.
+        """
+        twin = copy(self)
+        vars(twin).update(options)
+        return twin
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.normalizer, self.habits)
+        options = {name: getattr(self, name) for name in ("split_lines", "compounds", "knows")}
+        return type(self), (self.normalizer, self.habits), options
 
     def split(self, text: str) -> list[SplitSentence]:
-        """A blank line ends a paragraph, and any other line break is a space."""
+        """A blank line ends a paragraph. Any other line break is a space, unless it is to `split_lines`."""
         sentences: list[SplitSentence] = []
         start = 0
         for end in (*(found.end() for found in PARAGRAPH_BREAK.finditer(text)), len(text)):
-            sentences += self._split_paragraph(text[start:end], start, self._ends_sentence)
-            start = end
+            lines = _LINE_BREAK.finditer(text, start, end) if self.split_lines else ()
+            earlier = len(sentences)
+            for stop in (*(found.end() for found in lines), end):
+                opens = len(sentences) == earlier
+                sentences += self._split_paragraph(text[start:stop], start, self._ends_sentence, opens)
+                start = stop
         return sentences
 
     def tokenize(self, text: str) -> SplitSentence:
         """The whole text as one sentence."""
         return next(self._split_paragraph(text, 0, lambda _: False), SplitSentence([], [], True))
 
-    def _split_paragraph(self, text: str, offset: int, ends_sentence: Ask) -> Iterator[SplitSentence]:
+    def _split_paragraph(
+        self, text: str, offset: int, ends_sentence: Ask, opens: bool = True
+    ) -> Iterator[SplitSentence]:
         tokens, starts = self.tokenizer.tokenize(text)
+        if pieces := list(broken_words(text, tokens, starts, self.normalizer, self.knows)):
+            tokens, starts = join_tokens(text, tokens, starts, pieces)
+        if self.compounds and (pieces := list(self.compounds(text, tokens, starts))):
+            tokens, starts = join_tokens(text, tokens, starts, pieces)
         paragraph = Paragraph(tokens, starts, self.normalizer)
         stops = self._stops.find(paragraph, stands_alone=self._stands_alone, ends_sentence=ends_sentence)
         has_apostrophes = _may_close_quotation(text)
@@ -96,7 +127,7 @@ class Splitter:
                 if has_apostrophes and _may_close_quotation(text, starts[first], paragraph.end(index)):
                     own = _cut_closing_quotes(*own, self.normalizer)
                 yield SplitSentence(
-                    own[0], [start + offset for start in own[1]] if offset else own[1], not first
+                    own[0], [start + offset for start in own[1]] if offset else own[1], opens and not first
                 )
                 first, joins = index + 1, []
 

@@ -50,6 +50,9 @@ class LemmaHead(Head):
     def lexicon(self) -> Lexicon:
         return Lexicon(self.dictionary, self.listed, self.characters.normalizer)
 
+    def knows(self, word: str) -> bool:
+        return word in self.lexicon
+
     def add_lemmas(self, pairs: Iterable[tuple[str, str]]) -> None:
         """List these lemmas, each with its UPOS."""
         self.listed = joined_lists(self.listed, list_lemmas(pairs, self.characters))

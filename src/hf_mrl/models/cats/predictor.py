@@ -66,6 +66,8 @@ class _Reading(NamedTuple):
 class CatsPredictor:
     """A token's score is the calibrated probability that its words' forms and UPOS tags are all right."""
 
+    takes_tags = True
+
     def __init__(self, processor: CatsProcessor, backend: Backend, *, decoder: str = "edit") -> None:
         self.processor, self.backend, self.decoder = processor, backend, decoder
         self._splitting = (AttentionSplitting if decoder == "attention" else EditSplitting)(

@@ -52,6 +52,8 @@ class CatsProcessor(MrlProcessor):
         self.insertions = {text: index for index, text in enumerate(dict.fromkeys(insertions))}
         self.schemes, self.scheme = list(schemes), 0
         self._use(heads)
+        if self.lemmas:
+            self.splitter = splitter.with_options(knows=self.lemmas.knows)
         self.marks, self.spellings = marks or Marks({}, {}), spellings or Spellings()
         self.subwords, self.hints = subwords, hints
         self._layouts: BoundedCache[tuple[Edit, ...], Layout] = BoundedCache(20_000)
