@@ -49,14 +49,17 @@ def load(
     *,
     skip: Iterable[str] = (),
     scheme: str | None = None,
+    dictionary: str | PathLike[str] | None = None,
+    split_lines: bool = False,
     threads: int | None = None,
     device: str | None = None,
 ) -> Language:
     """A spaCy pipeline whose tokenizer is the model. The arguments are those of `hf_mrl.load`."""
     tokenizer = {"@tokenizers": TOKENIZER, "model": fspath(name), "threads": threads, "device": device}
     parts = {"skip": [skip] if isinstance(skip, str) else list(skip), "scheme": scheme}
+    reading = {"dictionary": dictionary and fspath(dictionary), "split_lines": split_lines}
     language = _spacy_language(model_info(name).language)
-    return spacy.blank(language, config={"nlp": {"tokenizer": tokenizer | parts}})
+    return spacy.blank(language, config={"nlp": {"tokenizer": tokenizer | parts | reading}})
 
 
 @spacy.registry.tokenizers(TOKENIZER)
@@ -66,8 +69,11 @@ def create_tokenizer(
     device: str | None = None,
     skip: list[str] | None = None,
     scheme: str | None = None,
+    dictionary: str | None = None,
+    split_lines: bool = False,
 ) -> Callable[[Language], "Tokenizer"]:
     analyzer = loading.load(model, skip=skip or (), scheme=scheme, threads=threads, device=device)
+    analyzer = analyzer.only(dictionary=dictionary, split_lines=split_lines)
     return lambda nlp: Tokenizer(analyzer, nlp.vocab)
 
 

@@ -11,7 +11,7 @@ from hf_mrl.documents import Part
 from hf_mrl.formats.writers import WRITERS
 from hf_mrl.heads import SKIPPABLE
 from hf_mrl.inference.analyzer import Analyzer
-from hf_mrl.inference.inputs import INPUT_FORMATS, FileReader, find_inputs
+from hf_mrl.inference.inputs import INPUT_FORMATS, FileReader, find_inputs, refuse_output_among
 from hf_mrl.languages import SHIPPED
 from hf_mrl.text.token_kinds import count_scripts
 
@@ -29,6 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--keep-words", action="store_true", help="with conllu input: keep the words, and any tree they have")
     add("--skip", action="extend", nargs="+", default=[], choices=SKIPPABLE, help="the parts not to compute")
     add("--scheme", help="the annotation to answer in, of those that the model learned (default: its first)")
+    add("--dictionary", metavar="FILE", help="CSV or TSV with the columns form, lemma and, optionally, upos")
+    add(
+        "--split-lines", action="store_true", help="end a sentence at every line break, as in chats and lists"
+    )
     options.add_file_options(parser)
 
 
@@ -40,9 +44,12 @@ def run(args: argparse.Namespace) -> None:
         args, keep_words="--input conllu", text_field="--input jsonl", id_field="--input jsonl"
     )
     options.check_needs(args, placeholder_tree="--output conllu", marker="--output segments")
+    options.check_needs(args, split_lines="--input text or jsonl or csv")
+    refuse_output_among([args.dictionary], args.output_file)
     options.check_needs(args, n_best="--output jsonl or html")
     skip = [*args.skip, *WRITERS[args.output].hides]
     analyzer = load(args.model, skip=skip, scheme=args.scheme, threads=args.threads, device=args.device)
+    analyzer = analyzer.only(dictionary=args.dictionary, split_lines=args.split_lines)
     reader = FileReader(
         splitter=analyzer.splitter,
         input_format=args.input,

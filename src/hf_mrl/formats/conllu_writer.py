@@ -68,13 +68,20 @@ class _Writer:
     def _from_text(self, sentence: Sentence, text: str, after: str | None) -> Iterator[str]:
         tokens = sentence.tokens
         newpar = "# newpar\n" if self.header or PARAGRAPH_BREAK.search(self.gap) else ""
-        written = _one_line(text[sentence.start : sentence.end])
-        yield _valid_unicode(
-            f"{self.header}{newpar}# sent_id = {self.id_prefix}{self.sentences}\n# text = {written}\n"
-        )
         spacing = _spacing(tokens, text, self.gap[self.spelt :], after)
+        written = text[sentence.start : sentence.end]
         if _holds_whitespace("".join([token.text for token in tokens])):
             tokens = [_tidied(token) for token in tokens]
+            # A range line may hold no space, and the text has to agree with it.
+            for token in (each for each in reversed(tokens) if each.is_multiword):
+                start, end = token.start - sentence.start, token.end - sentence.start
+                written = (
+                    written
+                    if end - start == len(token.text)
+                    else written[:start] + token.text + written[end:]
+                )
+        opening = f"{self.header}{newpar}# sent_id = {self.id_prefix}{self.sentences}"
+        yield _valid_unicode(f"{opening}\n# text = {_one_line(written)}\n")
         invents_tree, words = self.placeholder_tree and _is_unparsed(tokens), 0
         for start in range(0, len(tokens), TOKENS_AT_ONCE):
             some, spaces = tokens[start : start + TOKENS_AT_ONCE], spacing[start : start + TOKENS_AT_ONCE]

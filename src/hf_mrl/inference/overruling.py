@@ -17,8 +17,8 @@ from hf_mrl.nn.ragged import BoundedCache
 _CACHED = 50_000
 # Shorter words are part of too many others by chance.
 _SHORTEST_STEM = 3
-# A model without a list of words counts as knowing a token that it is this sure of, around a short entry.
-_SURE, _SHORT = 0.9, 4
+# A model without a list of words counts as knowing a token that it is this sure of.
+_SURE = 0.8
 _NAMES = ("PROPN", "X")
 
 
@@ -118,9 +118,9 @@ class Overruler:
             is_name = self.processor.normalizer.rules.apostrophe_suffixes and view[end : end + 1] == "'"
             first, last = spans[inside[0]]
             if first == start and (last == end or (last > end and is_name)):
-                return _Ruling(_forms(analysis), inside[0], entry)
+                return _rule(analysis, inside[0], entry, keeps_words)
             if len(inside) == 1 and self._inflects(analysis[inside[0]], entry):
-                return _Ruling(_forms(analysis), inside[0], entry)
+                return _rule(analysis, inside[0], entry, keeps_words)
             if not keeps_words and all(start <= spans[at][0] and spans[at][1] <= end for at in known):
                 if is_name and not start:
                     return _Ruling((token,), 0, entry)
@@ -131,13 +131,15 @@ class Overruler:
             letters = normalize(word.text) if word.text else ""
             for entry in filter(None, (dictionary.folded.get(key) for key in self._keys(word))):
                 if dictionary.begins(letters, entry) and self._inflects(word, entry):
-                    return _Ruling(_forms(analysis), index, entry)
+                    return _rule(analysis, index, entry, keeps_words)
         return None
 
     def _knows(self, word: PredictedWord, is_sure: bool, entry: Entry) -> bool:
-        if knows := self.processor.splitter.knows:
-            return bool(word.lemma) and knows(self.processor.normalizer.normalize(word.lemma))
-        return is_sure and len(entry.form) <= _SHORT
+        """A lemma that is shorter than the entry explains less of the word than the entry does."""
+        if not (knows := self.processor.splitter.knows):
+            return is_sure and word.upos not in _NAMES
+        form, lemma = self.processor.normalizer.normalize_all([word.form, word.lemma or word.form])
+        return knows(form) or (len(lemma) >= len(entry.form) and knows(lemma))
 
     def _keys(self, word: PredictedWord) -> list[str]:
         return [self.dictionary.fold(each).strip("_") for each in (word.form, word.lemma) if each]
@@ -156,14 +158,11 @@ class Overruler:
         if (readings := self._affixes.get(key)) is None:
             readings = self._affixes.add(key, self._read_affixes(*key))
         for analysis, place, stand_in in readings[:1]:
-            forms = list(_forms(analysis))
+            word = analysis[place]
             # A word that is split from its suffix has its own last letter back.
-            is_bare = analysis[place].end == start + len(stand_in) and end < len(view)
-            forms[place] = forms[place].replace(stand_in, entry.form if is_bare else view[start:end])
-            # A name has no hidden article.
-            hidden = [at for at in range(place) if entry.upos == "PROPN" and not analysis[at].text]
-            forms = [form for at, form in enumerate(forms) if at not in hidden]
-            return _Ruling(tuple(forms), place - len(hidden), entry)
+            is_bare = word.end == start + len(stand_in) and end < len(view)
+            form = word.form.replace(stand_in, entry.form if is_bare else view[start:end])
+            return _rule((*analysis[:place], word._replace(form=form), *analysis[place + 1 :]), place, entry)
         return None
 
     def _read_affixes(self, prefix: str, suffix: str) -> list[tuple[Analysis, int, str]]:
@@ -182,6 +181,13 @@ class Overruler:
             if stand_in in word.form
             and term(word.form, word.lemma) == term(stand_in, word.lemma and stand_in)
         ]
+
+
+def _rule(analysis: Analysis, place: int, entry: Entry, keeps_words: bool = False) -> _Ruling:
+    """These words, but for a hidden article before a name."""
+    is_name = entry.upos == "PROPN" and not keeps_words
+    before = [word.form for word in analysis[:place] if word.text or not is_name]
+    return _Ruling((*before, *_forms(analysis[place:])), len(before), entry)
 
 
 def _forms(analysis: Analysis) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from hf_mrl.documents import Document
 from hf_mrl.errors import CheckpointError, HfMrlError
 
 TASK = "morphological-analysis"
+_OPTIONS = ("n_best", "skip", "scheme", "dictionary", "split_lines")
 
 
 class MorphologicalAnalysisPipeline(Pipeline):
@@ -20,6 +21,7 @@ class MorphologicalAnalysisPipeline(Pipeline):
     """
 
     model: Any
+    _last: tuple[Any, ...] = ()
     # The model brings its own processor.
     _load_processor: Any = False
     _load_tokenizer: Any = False
@@ -39,8 +41,8 @@ class MorphologicalAnalysisPipeline(Pipeline):
     ) -> Any:
         """A dict for a string, a list for a list, and a lazy iterator for a dataset or any other iterable.
 
-        The rows of a dataset give their `text`. `n_best` adds each token's alternatives, and `skip` and
-        `scheme` are those of `hf_mrl.load`.
+        The rows of a dataset give their `text`. `n_best` adds each token's alternatives, and `skip`,
+        `scheme`, `dictionary` and `split_lines` are those of `hf_mrl.load`.
         """
         options = self._forward_params | self._sanitize_parameters(**options)[1]
         if isinstance(inputs, str | Mapping):
@@ -56,7 +58,11 @@ class MorphologicalAnalysisPipeline(Pipeline):
         return map(self.postprocess, documents)
 
     def _analyzer(self, options: dict[str, Any]) -> Any:
-        return self.model.eval().analyzer.only(**options)
+        """The last one is kept, so that a dictionary is read once."""
+        plain = self.model.eval().analyzer
+        if self._last[:2] != (plain, options):
+            self._last = plain, options, plain.only(**options)
+        return self._last[2]
 
     def preprocess(self, input_: Any, **_: Any) -> Any:
         if isinstance(input_, Mapping) and "text" not in input_:
@@ -77,8 +83,8 @@ class MorphologicalAnalysisPipeline(Pipeline):
         return self.model.push_to_hub(repo_id, **kwargs)
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], ...]:
-        if unknown := options.keys() - {"n_best", "skip", "scheme"}:
-            raise HfMrlError(f"{TASK} takes n_best, skip and scheme, but not {', '.join(sorted(unknown))}")
+        if unknown := options.keys() - set(_OPTIONS):
+            raise HfMrlError(f"{TASK} takes {', '.join(_OPTIONS)}, but not {', '.join(sorted(unknown))}")
         return {}, options, {}
 
 

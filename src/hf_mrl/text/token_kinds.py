@@ -55,6 +55,7 @@ def is_protected(token: str) -> bool:
 _NATIVE, _FOREIGN, _DIGIT, _JOINER, _SIGN = "nfdjs"
 _JOINERS = "-'\"._+#= "
 _COPIED = re.compile(f"{_FOREIGN}+|{_DIGIT}+")
+_last_inner_capital = re.compile(r"[a-zA-Z]*[a-z][A-Z]").match
 _ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK"}
 # A treebank with less of a script than this only quotes names in it.
 _LEAST_SHARE = 0.03
@@ -132,6 +133,8 @@ class Scripts(dict[int, str]):
         kinds = stem.translate(self)
         if _NATIVE not in kinds:
             return stem or lemma
+        if not stem[1:].islower() and (capital := _last_inner_capital(stem)):
+            return stem[: len(lemma)] if len(lemma) >= capital.end() else stem  # as in iPhone
         if (kinds + lemma.translate(self)).strip(_NATIVE) and not self._can_spell(stem, lemma):
             return None
         # Treebanks leave prefixes on the lemmas of names, and so teach a model to write some of its own.
