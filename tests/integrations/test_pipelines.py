@@ -64,7 +64,7 @@ def test_a_model_object_and_options_work_and_it_saves_whole(folder, tmp_path):
         (["a", None], {}, "position 1"),
         ([{"body": "a"}], {}, "KeyDataset"),
         (7, {}, "not int"),
-        ("a", {"nbest": 2}, "takes n_best, but not nbest"),
+        ("a", {"nbest": 2}, "takes n_best, skip, .* but not nbest"),
     ],
 )
 def test_bad_input_is_named(pipe, inputs, options, message):

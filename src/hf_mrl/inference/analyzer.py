@@ -48,7 +48,7 @@ class Analyzer:
         self.predictor, self.splitter, self.info, self.threads = predictor, splitter, info, threads
         self._stamp, self._label_keys = info.stamp, sorted(set(info.fields) - set(Word.__slots__))
         self.dictionary = dictionary
-        self._reader = Overruler(predictor, dictionary) if dictionary else predictor
+        self._overruler = Overruler(predictor, dictionary) if dictionary else None
 
     def only(
         self,
@@ -193,7 +193,7 @@ class Analyzer:
             return Predictions([], [])
         given = (t for draft, i, j in block.slices for s in (draft.given or [])[i:j] for t in s.tokens)
         words = [[word.form for word in token.words] for token in given] if keep_words else None
-        return self._reader.predict(sentences, n_best=n_best, words=words)
+        return (self._overruler or self.predictor).predict(sentences, n_best=n_best, words=words)
 
     def _place(
         self, results: Iterable[tuple[Block, Predictions]], keep_words: bool = False

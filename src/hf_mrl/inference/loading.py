@@ -17,6 +17,8 @@ def load(
     *,
     skip: Iterable[str] = (),
     scheme: str | None = None,
+    dictionary: str | PathLike[str] | None = None,
+    split_lines: bool = False,
     threads: int | None = None,
     device: str | None = None,
     backend: str | None = None,
@@ -29,6 +31,9 @@ def load(
         name: The name of a shipped model, the folder of a checkpoint, or a Hub id.
         skip: The parts not to compute, of "trees" and "entities". No other field changes.
         scheme: The one of `info.schemes` to answer in, if not the first.
+        dictionary: A CSV or TSV file with the columns form, lemma and, optionally, upos. Its words are never
+            cut, and get that lemma and tag, also behind a prefix or before a suffix.
+        split_lines: Whether every line break ends a sentence, as in chats and lists.
         threads: The most cores to use. By default all of them are used.
         device: A torch device such as "cuda". By default the model runs on the CPU.
         backend: Either "onnx" (int8, the default on a CPU where the model allows it) or "torch".
@@ -60,7 +65,7 @@ def load(
         # A pickle carries the weights, and has no use for the path that they came from.
         model.name_or_path = model.config.name_or_path = info.name
     return Analyzer(predictor, predictor.processor.splitter, info, threads=threads).only(
-        skip=skip, scheme=scheme
+        skip=skip, scheme=scheme, dictionary=dictionary, split_lines=split_lines
     )
 
 

@@ -154,8 +154,8 @@ class LemmaHead(Head):
             inputs = _inputs(given["inputs"][:, unlisted], lengths_of(texts), given["labels"][:, unlisted])
             [scores] = backend.run(self.name, states=given["states"], **inputs)
             edited = self._edit(texts, [tags[i][0] for i in unlisted], scores, letters[inputs["letters"]])
-            for index, lemma in zip(unlisted, edited, strict=True):
-                found[index] = nfc(lemma)
+            for index, best in zip(unlisted, edited, strict=True):
+                found[index] = nfc(best)
         lemmas = []
         for lemma, (form, _, prefix), each in zip(found, words, tags, strict=True):
             if lemma != form or not form.isalpha():

@@ -142,7 +142,7 @@ class CatsPredictor:
             if type(each) is _Suspect and math.exp(first.scores[index]) * (1 + math.exp(-each.cost)) <= 1
         ]
         rivals = self._rivals(batch.select(np.array(suspects)), _RIVALS_TRIED) if suspects else []
-        winners = {}
+        winners: dict[int, tuple[Layout, float, tuple[int, ...]]] = {}
         for index, each in zip(suspects, rivals, strict=True):
             best = max(each, key=lambda rival: rival.score - _cost(rival.analysis))
             if _cost(best.analysis) == math.inf:
