@@ -15,6 +15,7 @@ labelling and the student take minutes on a GPU. They work on a CPU too, where t
 """
 
 import argparse
+import random
 import re
 import subprocess
 import sys
@@ -69,6 +70,7 @@ class Recipe:
                 write_lines(self.train_file(corpus), (renamed(line, corpus) for line in lines_of(given)))
         own = Path(__file__).with_name("everyday") / f"{self.model.module}.txt"
         lines = [line for source in self.model.texts for line in self.text_of(source)]
+        random.Random(0).shuffle(lines)  # No source then loses more than another to the filter for novelty.
         for part in self.parts:  # The everyday lines are few, so every part has them.
             write_lines(self.work / f"text-{part}.txt", [*lines_of(own), *lines[part :: len(self.parts)]])
 

@@ -9,6 +9,7 @@ from support.toy_hebrew import conllu_of, gold_sentences, lattice_of, toy_corpus
 from transformers import AutoModel
 
 import hf_mrl
+from hf_mrl.checkpoints.locating import model_info
 from hf_mrl.cli import main
 from hf_mrl.lattices import write_lattices
 
@@ -93,7 +94,7 @@ def test_a_new_column_is_learned_scored_and_credited(tmp_path_factory, tmp_path,
     assert "ner 100.00" in capsys.readouterr().err.splitlines()[-1]
     card = ModelCard.load(tmp_path / "tuned" / "README.md")
     assert (card.data.license, model.analyzer.info.licence) == ("other", "CC-BY-NC-SA-4.0 AND MIT")
-    assert f"Fine-tuned from `{hf_mrl.inference.loading.model_info(base).stamp}`" in card.text
+    assert f"Fine-tuned from `{model_info(base).stamp}`" in card.text
 
 
 def test_a_teacher_is_fine_tuned_with_its_encoder(tmp_path_factory, tmp_path):
