@@ -200,7 +200,7 @@ MODELS = {
         ],
         texts=ARABIC_TEXTS,
         labelled_in=[PADT_SCHEME, "everyday", "everyday"],
-        lexicons=[CAMEL, APERTIUM],
+        lexicons=[CAMEL, Source("Arramooz", "GPL-3.0")],
         sentence_tokens=24,
         lists_lemmas=True,
     ),
