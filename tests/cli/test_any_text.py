@@ -73,7 +73,7 @@ CHECKS = {
 
 def check_segments(out, documents, input_format, given):
     texts = [document.text for document in documents]
-    if input_format == "jsonl":
+    if input_format in ("jsonl", "csv"):
         assert [hf_mrl.desegment(json.loads(line)["text"]) for line in out.splitlines()] == texts
     elif input_format == "text":
         assert hf_mrl.desegment(out) == given.removeprefix("\ufeff")
@@ -89,6 +89,8 @@ def check_segments(out, documents, input_format, given):
 def test_any_text_in_any_format_gives_sound_output(analyze, documents, analyzer, input_format, text):
     if input_format == "jsonl":
         text = json.dumps({"id": text, "text": text + "\udc00", "note": text})
+    elif input_format == "csv":
+        text = 'id,text,note\n"{0}","{0}",x\n'.format(text.replace('"', '""').replace("\0", ""))
     elif input_format == "conllu":
         text = analyzer(text).to_conllu()
     found = documents("--input", input_format, stdin=text, analyzer=analyzer)

@@ -93,13 +93,12 @@ def test_the_ending_chooses_conllu(documents, command):
 @pytest.mark.parametrize(
     ("paths", "message"),
     [
-        ("a.csv", "a.csv: there is no CSV reader"),
-        ("a.txt a.tsv.gz", "a.tsv.gz: there is no TSV reader"),
+        ("a.txt a.tsv.gz", "a.txt is text and a.tsv.gz is csv"),
         ("a.txt both/a.jsonl", "a.txt is text and both/a.jsonl is jsonl; run once for each format"),
         ("both", "both/a.jsonl is jsonl and both/b.conllu is conllu"),
     ],
 )
-def test_tables_and_mixed_formats_are_refused(analyze, paths, message):
+def test_mixed_formats_are_refused(analyze, paths, message):
     for name in ("a.csv", "a.tsv.gz", "a.txt", "both/a.jsonl", "both/b.conllu"):
         save(Path(), name, RECORD)
     status, out, err = analyze(*paths.split())

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from hf_mrl.cli import options
 from hf_mrl.documents import Part
+from hf_mrl.formats.rows import Rejects, rejects_file
 from hf_mrl.formats.writers import WRITERS
 from hf_mrl.heads import SKIPPABLE
 from hf_mrl.inference.analyzer import Analyzer
-from hf_mrl.inference.inputs import INPUT_FORMATS, FileReader, find_inputs, refuse_output_among
+from hf_mrl.inference.inputs import INPUT_FORMATS, FileReader, check_rejects, find_inputs, refuse_output_among
 from hf_mrl.languages import SHIPPED
 from hf_mrl.text.token_kinds import count_scripts
 
@@ -22,9 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     options.add_text_input_options(parser)
     options.add_model_options(parser)
-    add("--input", choices=INPUT_FORMATS, help="default: jsonl or conllu by the file's ending, or else text")
+    add("--input", choices=INPUT_FORMATS, help="default: by the file's ending, or else text")
     add("--output", choices=WRITERS, default="conllu", help="default: conllu")
     add("--id-field", metavar="NAME", help="the field that holds the id (default: id, or the line number)")
+    add("--rejects", metavar="FILE", help="put each bad row there with its cause, and go on")
     add("--marker", help="what stands between the words of a token, in segments output (default: +)")
     add("--keep-words", action="store_true", help="with conllu input: keep the words, and any tree they have")
     add("--skip", action="extend", nargs="+", default=[], choices=SKIPPABLE, help="the parts not to compute")
@@ -37,16 +39,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from hf_mrl.inference.loading import load
-
     files, args.input = find_inputs(args.paths, args.input, args.output_file)
-    options.check_needs(
-        args, keep_words="--input conllu", text_field="--input jsonl", id_field="--input jsonl"
-    )
+    options.check_needs(args, text_field="--input jsonl or csv", id_field="--input jsonl or csv")
+    options.check_needs(args, rejects="--input jsonl or csv or lines or sentences or tokens")
+    options.check_needs(args, keep_words="--input conllu")
     options.check_needs(args, placeholder_tree="--output conllu", marker="--output segments")
     options.check_needs(args, split_lines="--input text or jsonl or csv")
     refuse_output_among([args.dictionary], args.output_file)
     options.check_needs(args, n_best="--output jsonl or html")
+    if args.rejects is not None:
+        check_rejects(args.rejects, [*files, args.dictionary], args.output_file)
+    with rejects_file(args.rejects) as rejects:
+        _analyze(files, rejects, args)
+    if rejects and rejects.count:
+        print(f"hf-mrl: bad rows set aside in {args.rejects}: {rejects.count:,}", file=sys.stderr)
+
+
+def _analyze(files: list[str], rejects: Rejects | None, args: argparse.Namespace) -> None:
+    from hf_mrl.inference.loading import load
+
     skip = [*args.skip, *WRITERS[args.output].hides]
     analyzer = load(args.model, skip=skip, scheme=args.scheme, threads=args.threads, device=args.device)
     analyzer = analyzer.only(dictionary=args.dictionary, split_lines=args.split_lines)
@@ -57,6 +68,7 @@ def run(args: argparse.Namespace) -> None:
         text_field=args.text_field or "text",
         id_field=args.id_field,
         keep_newlines=WRITERS[args.output].keeps_newlines,
+        rejects=rejects,
     )
     parts = analyzer.complete(reader.drafts(files), n_best=args.n_best, keep_words=args.keep_words)
     parts = _with_script_check(parts, analyzer)

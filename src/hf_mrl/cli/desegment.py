@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     check_marker(args.marker)
     files, args.input = find_inputs(args.paths, args.input, args.output_file)
-    if args.input == "conllu":
-        raise FileError(files[0], None, "desegment reads what --output segments wrote, not CoNLL-U")
+    if name := {"conllu": "CoNLL-U", "csv": "a table"}.get(args.input):
+        raise FileError(files[0], None, f"desegment reads what --output segments wrote, not {name}")
     options.check_needs(args, text_field="--input jsonl")
     restore = _records if args.input == "jsonl" else _text
     options.write_output((piece for path in files for piece in restore(path, args)), args.output_file)

@@ -31,7 +31,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 def add_text_input_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", default=["-"], metavar="PATH", help="files or folders (default: standard input)")
-    add("--text-field", metavar="NAME", help="the field of jsonl input that holds the text (default: text)")
+    add("--text-field", metavar="NAME", help="the field or column that holds the text (default: text)")
 
 
 def add_encoding_option(parser: argparse.ArgumentParser) -> None:

@@ -50,10 +50,10 @@ def format_segments(
     text_field: str | None = None,
     id_field: str | None = None,
 ) -> Iterator[str]:
-    """The output has the shape of the `input` format: running text, a line a document, or JSON lines."""
+    """The output has the shape of the `input` format: running text, a line a document, or JSON records."""
     marker = DEFAULT_MARKER if marker is None else marker
     check_marker(marker)
-    if input == "jsonl":
+    if input in ("jsonl", "csv"):
         return _records(parts, marker, text_field or "text", id_field or "id")
     return _texts(parts, marker, ends_lines=input in ("lines", "conllu"))
 

@@ -80,8 +80,13 @@ def split_lines(chunks: Iterable[str]) -> Iterator[tuple[int, str] | None]:
         yield number, last
 
 
-def read_chunks(path: PathLike, *, encoding: str = "utf-8", keep_newlines: bool = False) -> Iterator[str]:
-    """The text as it arrives. An empty chunk reports a pause: the next one has to be waited for."""
+def read_chunks(
+    path: PathLike, *, encoding: str = "utf-8", keep_newlines: bool = False, errors: str = "strict"
+) -> Iterator[str]:
+    """The text as it arrives. An empty chunk reports a pause: the next one has to be waited for.
+
+    `errors` names the codecs' handler for bytes that the encoding does not allow.
+    """
     try:
         "".encode(encoding)  # Refuses codecs that are not for text, such as "hex".
     except (LookupError, UnicodeError):
@@ -98,7 +103,9 @@ def read_chunks(path: PathLike, *, encoding: str = "utf-8", keep_newlines: bool 
                     # A pipe may deliver half a mark, but a short first line must not be kept waiting.
                     if 0 < len(data) < _MARK_BYTES and b"\n" not in data:
                         data += file.readline(_MARK_BYTES)
-                    decoder = _Decoder(display_name(path), data, encoding, keep_newlines=keep_newlines)
+                    decoder = _Decoder(
+                        display_name(path), data, encoding, errors, keep_newlines=keep_newlines
+                    )
                 if text := decoder.decode(data):
                     yield text
                 if not data:
@@ -108,15 +115,18 @@ def read_chunks(path: PathLike, *, encoding: str = "utf-8", keep_newlines: bool 
 
 
 @contextmanager
-def write_atomically(path: PathLike) -> Iterator[TextIO]:
-    """A UTF-8 file that takes the place of `path` only once the block has ended without an error."""
+def write_atomically(path: PathLike, *, in_place: bool = False) -> Iterator[TextIO]:
+    """A UTF-8 file that takes the place of `path` only once the block has ended without an error.
+
+    `in_place` gives that up, for a log that is read while it grows.
+    """
     if path == "-":
         yield sys.stdout
         sys.stdout.flush()
         return
     # A descriptor, a device or a pipe is written in place, and a link keeps pointing at its file.
     descriptor = named_descriptor(path)
-    in_place = descriptor is not None or (Path(path).exists() and not Path(path).is_file())
+    in_place |= descriptor is not None or (Path(path).exists() and not Path(path).is_file())
     target = Path(path if in_place else os.path.realpath(path))
     draft = target if in_place else target.with_name(f".hf-mrl-{os.urandom(6).hex()}.tmp")
     try:
@@ -148,9 +158,9 @@ def named_descriptor(path: PathLike) -> int | None:
 
 
 class _Decoder:
-    """A strict decoder for the file that begins with `head`. A byte-order mark overrules `encoding`."""
+    """A decoder for the file that begins with `head`. A byte-order mark overrules `encoding`."""
 
-    def __init__(self, name: str, head: bytes, encoding: str, *, keep_newlines: bool) -> None:
+    def __init__(self, name: str, head: bytes, encoding: str, errors: str, *, keep_newlines: bool) -> None:
         for signature, cause in _SIGNATURES.items():
             if head.startswith(signature):
                 raise FileError(name, None, cause)
@@ -159,7 +169,7 @@ class _Decoder:
         self._is_marked = marked.startswith("utf") and not head.startswith(codecs.BOM_UTF32_LE)
         self._encoding = marked if self._is_marked else encoding
         self._decoder = io.IncrementalNewlineDecoder(
-            codecs.getincrementaldecoder(self._encoding)(), translate=not keep_newlines
+            codecs.getincrementaldecoder(self._encoding)(errors), translate=not keep_newlines
         )
         self._name, self._line, self._mark = name, 1, "\ufeff"
 

@@ -14,8 +14,8 @@ from typing import TextIO
 from hf_mrl.documents import Document, Part
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.formats.conllu import document_parts, parse_conllu
-from hf_mrl.formats.jsonl import parse_record
-from hf_mrl.formats.textfile import display_name, read_chunks, split_lines, uncompressed_name
+from hf_mrl.formats.rows import Rejects, RowReader
+from hf_mrl.formats.textfile import display_name, named_descriptor, read_chunks, uncompressed_name
 from hf_mrl.inference.drafts import Draft, draft_again, draft_chunks, draft_in_parts
 from hf_mrl.text.splitter import SplitSentence, Splitter
 
@@ -23,10 +23,11 @@ from hf_mrl.text.splitter import SplitSentence, Splitter
 INPUT_FORMATS = {
     **dict.fromkeys(("text", "lines", "sentences", "tokens"), (".txt",)),
     "jsonl": (".jsonl", ".ndjson"),
+    "csv": (".csv", ".tsv"),
     "conllu": (".conllu",),
 }
-_FORMAT_OF = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".conllu": "conllu"}
-_TABLES = (".csv", ".tsv")
+_FORMAT_OF = {ending: name for name in ("jsonl", "csv", "conllu") for ending in INPUT_FORMATS[name]}
+_FORMAT_OF[".json"] = "jsonl"
 
 
 def find_inputs(paths: Sequence[str], input_format: str | None, output: str) -> tuple[list[str], str]:
@@ -48,6 +49,15 @@ def refuse_output_among(inputs: Iterable[str | None], output: str) -> None:
             if _is_file(path, written):
                 cause = "this input is also the output; write the results somewhere else"
                 raise FileError(display_name(path), None, cause)
+
+
+def check_rejects(rejects: str, files: Iterable[str | None], output: str) -> None:
+    """The file of bad rows is written too, and so can be neither an input nor the output."""
+    refuse_output_among(files, rejects)
+    results, rows = _regular_file(output, sys.stdout), _regular_file(rejects, sys.stdout)
+    places = {1 if p == "-" else named_descriptor(p) or os.path.realpath(p) for p in (rejects, output)}
+    if len(places) == 1 or (results and rows and os.path.samestat(results, rows)):
+        raise FileError(rejects, None, "the results go there too; give --rejects a file of its own")
 
 
 def _is_file(path: str, written: os.stat_result) -> bool:
@@ -100,10 +110,7 @@ def _walk(root: Path) -> Iterator[Path]:
 def _common_format(files: Sequence[str]) -> str:
     examples: dict[str, str] = {}
     for file in files:
-        if (ending := _ending(file)) in _TABLES:
-            advice = "save its text column as JSON lines, or read each row whole with --input lines"
-            raise FileError(file, None, f"there is no {ending[1:].upper()} reader; {advice}")
-        examples.setdefault(_FORMAT_OF.get(ending, "text"), display_name(file))
+        examples.setdefault(_FORMAT_OF.get(_ending(file), "text"), display_name(file))
     if len(examples) > 1:
         mixture = " and ".join(f"{file} is {name}" for name, file in examples.items())
         raise HfMrlError(f"{mixture}; run once for each format, or name one with --input")
@@ -124,11 +131,12 @@ class FileReader:
     text_field: str = "text"
     id_field: str | None = None
     keep_newlines: bool = False
+    rejects: Rejects | None = None
 
     def drafts(self, files: Sequence[str]) -> Iterator[Draft | None]:
         for path in files:
-            if self.input_format in ("lines", "jsonl"):
-                yield from self._document_a_line(path, name_file=len(files) > 1)
+            if self.input_format in ("lines", "jsonl", "csv"):
+                yield from self._document_a_row(path, name_file=len(files) > 1)
             elif self.input_format == "conllu":
                 parts = document_parts(parse_conllu(self._lines(path), path))
                 yield from (draft_again(part) if part else None for part in parts)
@@ -138,24 +146,25 @@ class FileReader:
                 yield from (d for d in drafts if not (d and len(files) == 1 and _is_empty_file(d.part)))
 
     def _lines(self, path: str) -> Iterator[tuple[int, str] | None]:
-        return split_lines(read_chunks(path, encoding=self.encoding))
+        return RowReader(path, self.encoding, self.rejects).lines()
 
     def _text(self, path: str) -> Iterator[Draft | None]:
         chunks = read_chunks(path, encoding=self.encoding, keep_newlines=self.keep_newlines)
         return draft_chunks(self.splitter, chunks, Document(_file_id(path), "", []))
 
-    def _document_a_line(self, path: str, *, name_file: bool) -> Iterator[Draft | None]:
-        for numbered in self._lines(path):
-            if numbered is None:
+    def _document_a_row(self, path: str, *, name_file: bool) -> Iterator[Draft | None]:
+        reader = RowReader(path, self.encoding, self.rejects)
+        rows: Iterator[tuple[int, Document] | None]
+        if self.input_format == "lines":
+            rows = (line and (line[0], Document(None, line[1], [])) for line in reader.lines())
+        else:
+            read = reader.table if self.input_format == "csv" else reader.json_lines
+            rows = read(self.text_field, self.id_field)
+        for row in rows:
+            if row is None:
                 yield None
                 continue
-            number, line = numbered
-            if self.input_format == "lines":
-                document = Document(None, line, [])
-            elif line.strip():
-                document = parse_record(numbered, path, text_field=self.text_field, id_field=self.id_field)
-            else:
-                continue
+            number, document = row
             if document.id is None:
                 document.id = f"{path}:{number}" if name_file else number
             yield from draft_in_parts(self.splitter, document)
