@@ -113,12 +113,14 @@ class LemmaHead(Head):
 
     def inherit(self, base: Self) -> Self:
         """Nothing unless the two lemmatise alike. The new treebank decides every form that it has."""
-        if not lemmas_agree(base.dictionary, self.dictionary):
+        opening = _key("", "", base.scheme).rstrip("\t")
+        own = {key[len(opening) :]: each for key, each in base.dictionary.items() if key.startswith(opening)}
+        if not lemmas_agree(own, self.dictionary):
             return self
         letters = set("".join(self.dictionary.values()))
         kept = {
             key: lemma
-            for key, lemma in base.dictionary.items()
+            for key, lemma in own.items()
             if "\t".join(key.split("\t")[:2]) not in self.dictionary
             and "\n" not in key
             and set(lemma).difference(key) <= letters
@@ -176,14 +178,14 @@ class LemmaHead(Head):
         for text, upos, end, total in zip(texts, tags, sizes.cumsum().tolist(), totals.tolist(), strict=True):
             span = slice(end - len(text), end)
             lemma = self._rewrite(text, chosen[span])
-            bonus = lexicon.bonus(lemma, upos)
+            bonus = lexicon.bonus(lemma, upos, text)
             floor = total + bonus - lexicon.most_bonus(upos)
             # The rivals share what probability the best one leaves, which is seldom enough.
             if floor < total and math.exp(floor) + math.exp(total) < 1:
                 best = total + bonus
                 for score, path in self.edits.ranked(scores[span], letters[span], _LEMMAS_TRIED, floor=floor):
                     rival = self._rewrite(text, path)
-                    if (score := score + lexicon.bonus(rival, upos)) > best:
+                    if (score := score + lexicon.bonus(rival, upos, text)) > best:
                         lemma, best = rival, score
             yield "" if lexicon.is_closed(upos) and lemma not in lexicon else lemma
 

@@ -13,11 +13,11 @@ from hf_mrl.text.token_kinds import is_private
 
 # By how much a known lemma's log-probability may trail that of an unknown one, and still win.
 _BONUS = 3.0
-_BONUS_WITH_TAG = 4.0
+_BONUS_WITH_TAG = 3.0
 _BONUS_WITH_OTHER_TAG = 1.5
 _BONUS_IN_CLOSED_CLASS = 12.0
 # The same for a token's whole analysis, against one with an unknown lemma or an unknown function word.
-_UNKNOWN_LEMMA_COST = 0.0
+_UNKNOWN_LEMMA_COST = 2.0
 _UNKNOWN_FUNCTION_WORD_COST = 4.0
 _LEAST_COUNT = 3
 _MOST_LABELLED = 80_000
@@ -32,17 +32,16 @@ class Lexicon:
 
     def __init__(self, dictionary: Mapping[str, str], listed: LemmaList, normalizer: Normalizer) -> None:
         self._lower, self._is_listed = normalizer.lower, bool(listed)
-        self._gold = frozenset(dictionary.values())
+        self._gold = _NONE if listed else frozenset(dictionary.values())
         self._lemmas = defaultdict(set, {upos: set(each.split("\t")) for upos, each in listed.items()})
         self._closed = {upos: set(each) for upos, each in normalizer.rules.closed_classes.items()}
-        self._forms = set()
-        for key, lemma in dictionary.items():
-            form, upos, *_ = key.rpartition("\n")[2].split("\t")
-            form, lemma = self._bare(form), self._bare(lemma)
-            self._forms.add(form)
-            self._lemmas[upos].add(lemma)
-            if upos in self._closed:
-                self._closed[upos].update((form, lemma))
+        keys = [key.rpartition("\n")[2].split("\t", 2) for key in dictionary]
+        forms, lemmas = self._all_bare([key[0] for key in keys]), self._all_bare(dictionary.values())
+        for key, form, lemma in zip(keys, forms, lemmas, strict=False):
+            self._lemmas[key[1]].add(lemma)
+            if key[1] in self._closed:
+                self._closed[key[1]].update((form, lemma))
+        self._forms = set(forms).union(*self._closed.values())
         self._all = set().union(*self._lemmas.values())
 
     def __contains__(self, word: str) -> bool:
@@ -60,13 +59,16 @@ class Lexicon:
             _BONUS_IN_CLOSED_CLASS if upos in self._closed else _BONUS_WITH_TAG if self._is_listed else _BONUS
         )
 
-    def bonus(self, lemma: str, upos: str | None) -> float:
-        """What being known adds to a lemma's log-probability."""
+    def bonus(self, lemma: str, upos: str | None, letters: str) -> float:
+        """What being known adds to the log-probability of a lemma for these letters."""
         if upos in self._closed and self._bare(lemma) in self._closed[upos]:
             return _BONUS_IN_CLOSED_CLASS
         if not self._is_listed:  # A treebank alone has too few lemmas to say which tags they lack.
             return _BONUS * (lemma in self._gold)
-        if (bare := self._bare(lemma)) in self._lemmas.get(upos or "", _NONE):
+        # No list has every name.
+        if (bare := self._bare(lemma)) in self._lemmas.get(upos or "", _NONE) or (
+            upos == "PROPN" and lemma == letters
+        ):
             return _BONUS_WITH_TAG
         return _BONUS_WITH_OTHER_TAG * (bare in self._all)
 
@@ -81,6 +83,10 @@ class Lexicon:
 
     def _bare(self, word: str) -> str:
         return self._lower(word).strip("_")
+
+    def _all_bare(self, words: Iterable[str]) -> list[str]:
+        """In one call, as a model's first answer waits for it."""
+        return [word.strip("_") for word in self._lower("\t".join(words)).split("\t")]
 
 
 def labelled_lemmas(tokens: Mapping[AnnotatedToken, int], normalizer: Normalizer) -> list[tuple[str, str]]:
