@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from recipes.everyday.turkish_frames import FRAME_LEMMAS, FRAMES, Filler
+from recipes.everyday.turkish_grammar import Inflection, inflect
 from recipes.everyday.turkish_lexicon import Lexicon
 from recipes.everyday.turkish_mending import Mender
 from recipes.everyday.turkish_sentences import from_frame, generate
@@ -36,10 +37,15 @@ def _sources(data: Path, scheme: str, for_benchmark: bool = False) -> tuple[Voca
     return Vocabulary(lexicon, Usage(treebank), FRAME_LEMMAS, for_benchmark), treebank
 
 
+def _person(wanted: Inflection) -> str | None:
+    return wanted.person[:1] or wanted.possessor[:1].strip("3") or None
+
+
 def held_out(data: Path, scheme: str) -> Iterator[tuple[str, str, str, str | None]]:
     """Yield a text, one of its tokens, its lemma and its person, for lemmas that `sentences` never inflects.
 
-    The person is a predicate's own, or else a noun's possessor's, or None.
+    The person is a predicate's own, or else a first or second possessor's. It is None where the word does not
+    show it, as evini is "your house" and "his house".
     """
     vocabulary, _ = _sources(data, scheme, for_benchmark=True)
     chance = random.Random(0)
@@ -51,9 +57,15 @@ def held_out(data: Path, scheme: str) -> Iterator[tuple[str, str, str, str | Non
         made = [(token, source) for token, source in made if vocabulary.offers(source[0])]
         if made:
             token, (stem, wanted) = chance.choice(made)
-            person = wanted.person or (wanted.possessor if wanted.possessor[:1] != "3" else "")
+            readings = vocabulary.lexicon.readings("".join(inflect(stem, wanted)))
+            persons = {_person(other) for rival, other in readings if rival.lemma == stem.lemma}
             left -= 1
-            yield sentence.comments[0].removeprefix("# text = "), token.row[1], stem.lemma, person[:1] or None
+            yield (
+                sentence.comments[0].removeprefix("# text = "),
+                token.row[1],
+                stem.lemma,
+                _person(wanted) if len(persons) == 1 else None,
+            )
 
 
 def write_sentences(data: Path, scheme: str, output: Path) -> None:

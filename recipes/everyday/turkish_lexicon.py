@@ -9,6 +9,7 @@ from pathlib import Path
 
 from recipes.everyday.turkish_grammar import (
     VOWELS,
+    WISHES,
     Inflection,
     Stem,
     attach,
@@ -23,6 +24,7 @@ from recipes.everyday.turkish_grammar import (
 Reading = tuple[Stem, Inflection]
 
 WITHOUT_CIRCUMFLEX = str.maketrans("âîûÂÎÛ", "aiuAİU")
+IN_ASCII = str.maketrans("çğıöşüâîûÇĞİÖŞÜÂÎÛ", "cgiosuaiuCGIOSUAIU")
 _SKELETON = str.maketrans("eıuütç", "aiiidc")
 _TAGS = {"Noun": "NOUN", "Adj": "ADJ", "Adv": "ADV", "Verb": "VERB", "Interj": "INTJ", "Conj": "CCONJ"}
 _TAGS |= {
@@ -38,6 +40,7 @@ _TAGS |= {
 _FROM_NOUNS = dict.fromkeys(("lIk", "CI", "CIlIk", "sIzlIk", "lIlIk"), "NOUN")
 _FROM_NOUNS |= dict.fromkeys(("lI", "sIz", "sAl"), "ADJ") | dict.fromkeys(("lAş", "lAn"), "VERB")
 _DERIVATIONS = {"NOUN": _FROM_NOUNS, "ADJ": _FROM_NOUNS, "VERB": {"(y)IcI": "NOUN", "(y)Iş": "NOUN"}}
+_RARE_SUFFIX = 0.05
 _INFLECTED = ("NOUN", "ADJ", "VERB")
 
 
@@ -165,6 +168,12 @@ class Lexicon:
                     if (wanted.possessor or not stem.root) and "".join(inflect(stem, wanted)) == word:
                         found.append((stem, wanted))
         return found
+
+    def likelihood(self, reading: Reading) -> float:
+        """Weigh a reading by its stem's count, less for rare suffixes: girişim is seldom giriş+im."""
+        wanted = reading[1]
+        rare = wanted.possessor[:1] in ("1", "2") or wanted.copula == "is" or wanted.form in WISHES
+        return (self.counts[key_of(reading)] + 0.5) * (_RARE_SUFFIX if rare else 1)
 
     @cached_property
     def counts(self) -> Counter[tuple[str, bool, str]]:

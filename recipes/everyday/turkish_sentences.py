@@ -1,17 +1,19 @@
 """Sentences that teach Turkish paradigms: filled frames, and a treebank's sentences with words changed."""
 
 import random
+import re
 from collections.abc import Iterator
 
 from recipes.everyday.turkish_frames import FRAMES, Filled, Filler, completed, has_time_word, inflection
-from recipes.everyday.turkish_grammar import PERSONS, TENSES, Inflection, capitalised, lower
-from recipes.everyday.turkish_lexicon import Reading
+from recipes.everyday.turkish_grammar import PERSONS, TENSES, Inflection, attach, capitalised, lower
+from recipes.everyday.turkish_lexicon import IN_ASCII, Reading
 from recipes.everyday.turkish_schemes import Word, annotate
 from recipes.everyday.turkish_treebank import Sentence, Token
 from recipes.everyday.turkish_vocabulary import Vocabulary
 
-_ASCII = str.maketrans("çğıöşüâîûÇĞİÖŞÜÂÎÛ", "cgiosuaiuCGIOSUAIU")
-_FROM_TREEBANK, _TYPED_IN_ASCII, _TYPED_IN_LOWER_CASE = 0.22, 0.08, 0.08
+_FROM_TREEBANK, _TYPED_IN_ASCII, _TYPED_IN_LOWER_CASE = 0.22, 0.12, 0.08
+_SPELT_AS_SPOKEN = 0.3  # of the casual sentences
+_FUTURE = re.compile("(?P<stem>.+[^y])[ae]c(?P<vowel>[ae])(?:ğ[ıi](?P<first>[mz])|(?P<rest>k.*))")
 _LONGEST_FRAME = 14
 _CLITIC_RELATIONS = {"AUX": "cop", "PART": "dep:der", "ADP": "case"}
 
@@ -39,13 +41,24 @@ def _finished(tokens: list[Token], in_ascii: bool) -> Sentence:
         for row in [token.row, *token.rows]:
             row[6] = token.rows[0][0] if row[6] == "host" else row[6]
             if in_ascii:
-                row[1:3] = row[1].translate(_ASCII), row[2].translate(_ASCII)
+                row[1:3] = row[1].translate(IN_ASCII), row[2].translate(IN_ASCII)
     text = "".join(token.row[1] + " " * ("SpaceAfter=No" not in token.row[9]) for token in tokens)
     return Sentence([f"# text = {text.strip()}"], tokens)
 
 
 def _capitalised(words: list[Word]) -> list[Word]:
     return [words[0]._replace(form=capitalised(words[0].form)), *words[1:]]
+
+
+def _as_spoken(filled: Filled) -> Filled:
+    """Spell a verb as chats do: geliyom, geliyosun, gelicem."""
+    first, *others = filled.words
+    form = first.form
+    if filled.source and filled.source[1].form == "prog":
+        form = re.sub("yor(?:u(?=[mz]$))?(?!.*yor)", "yo", form)
+    elif filled.source and filled.source[1].form == "fut" and (found := _FUTURE.fullmatch(form)):
+        form = attach(found["stem"], "Ic") + found["vowel"] + (found["first"] or found["rest"])
+    return filled._replace(words=[first._replace(form=form), *others])
 
 
 def from_frame(filled: list[Filled], capital: bool, in_ascii: bool) -> Sentence:
@@ -163,6 +176,8 @@ def generate(
             casual = chance.random() < (0.5 if in_ascii else _TYPED_IN_LOWER_CASE)
             if casual and filled[-1].words[0].form == ".":
                 filled.pop()
+            if casual and chance.random() < _SPELT_AS_SPOKEN:
+                filled = list(map(_as_spoken, filled))
             sentence = from_frame(filled, not casual, in_ascii)
         number += 1
         tokens -= len(sentence.tokens)

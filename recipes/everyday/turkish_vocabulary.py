@@ -5,7 +5,7 @@ import zlib
 from itertools import accumulate
 
 from recipes.everyday.turkish_grammar import Inflection, Stem, before_vowel, inflect, lower
-from recipes.everyday.turkish_lexicon import WITHOUT_CIRCUMFLEX, Lexicon, key_of
+from recipes.everyday.turkish_lexicon import IN_ASCII, WITHOUT_CIRCUMFLEX, Lexicon
 from recipes.everyday.turkish_treebank import Usage
 
 _WORD_NAMES = """
@@ -109,12 +109,17 @@ class Vocabulary:
         return any(wanted.voice or wanted.able for _, wanted in self.lexicon.readings(infinitive))
 
     def lemmas(self) -> list[tuple[str, str]]:
-        """Return Zemberek's lemmas and names with their tags, less verbs that the scheme derives."""
+        """Return Zemberek's lemmas and names with their tags, less verbs that the scheme derives.
+
+        Those that the raw text uses are also there as they are typed without Turkish letters.
+        """
         found = {
             (stem.lemma, stem.upos)
             for stem in self.lexicon.stems
             if stem.upos in ("NOUN", "ADJ", "ADV", "INTJ") or (stem.upos == "VERB" and self.is_safe(stem))
         }
+        used = {lemma for (lemma, _, _), count in self.lexicon.counts.items() if count}
+        found |= {(lemma.translate(IN_ASCII), upos) for lemma, upos in found if lemma in used}
         found |= {(name, "PROPN") for file in ("person-names", "proper") for name in self.lexicon.names(file)}
         return sorted(found)
 
@@ -131,7 +136,5 @@ class Vocabulary:
         if wanted.voice and self.count(stem, wanted.voice) < 2:
             return False
         readings = self.lexicon.readings("".join(inflect(stem, wanted)))
-        rivals = (
-            self.lexicon.counts[key_of(reading)] for reading in readings if reading[0].lemma != stem.lemma
-        )
-        return max(rivals, default=0) <= self.count(stem, wanted.voice)
+        rivals = (self.lexicon.likelihood(reading) for reading in readings if reading[0].lemma != stem.lemma)
+        return max(rivals, default=0) <= self.lexicon.likelihood((stem, wanted))
