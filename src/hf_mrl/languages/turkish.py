@@ -1,5 +1,10 @@
 """Turkish."""
 
+import re
+from dataclasses import replace
+from itertools import product
+
+from hf_mrl.documents import Word
 from hf_mrl.languages.record import Language, words
 
 _MAY_END_SENTENCE = words("etc vb vs vd yy inc ltd corp co şti jr km cm mm kg gr lt dk")
@@ -9,6 +14,39 @@ _OTHER_ABBREVIATIONS = words(
     "doç yrd yard sn uzm öğr müh hz alb yzb bnb yarb tğm ütğm korg tümg tuğg orgen bkz bk örn krş çev ed "
     "sf syf md mad no cad cd sk mah mh apt blv tic müd gn üniv fak ens sy ing fr alm lat osm dz ecz dt"
 )
+
+_IN_ASCII = str.maketrans("çğıöşüâîû", "cgiosuaiu")
+_WITHOUT = re.compile("s[ıiuü]z", re.IGNORECASE)
+
+_PRONOUNS = words(
+    "ben sen o biz siz bizler sizler onlar bu şu bunlar şunlar kim kimler ne neler bura şura ora nere "
+    "kendi kendim kendin kendisi kendimiz kendiniz kendileri birbiri birbirimiz birbiriniz birbirleri "
+    "biri birisi birileri hiçbiri hep hepsi hepimiz hepiniz herkes kimse kimi hangisi hangimiz hanginiz "
+    "bazısı bazıları çoğu çoğumuz öbürü öteki diğeri başkası"
+)
+_CASE_ENDINGS = words("ı i u ü a e da de dan den ın in un ün la le unla inle ca ce")
+# Without regard to harmony, since a spelling that nobody writes does no harm.
+_PRONOUN_FORMS = _PRONOUNS | set(map("".join, product(_PRONOUNS, ("", "n", "y"), _CASE_ENDINGS)))
+_PRONOUN_FORMS |= words("bana sana benim bizim benimle bizimle")
+_POSTPOSITIONS = words(
+    "ait beraber beri birlikte boyunca dair değin dek diye doğru dolayı gibi göre hariç için ile ilişkin "
+    "itibaren kadar karşı karşın nazaran önce ötürü rağmen sonra üzere lı li lu lü sız siz suz süz ki kü"
+)
+
+
+def _term_words(parts: list[Word]) -> list[Word]:
+    """Keep -siz, "without", in the term, where a treebank cuts it off or leaves it out of the lemma."""
+    first = parts[0]
+    text, lemma = "".join([part.form for part in parts]), first.lemma or first.form
+    if first.upos == "PROPN" or not (without := _WITHOUT.search(text, len(lemma))):
+        return parts
+    return [replace(first, lemma=text[: without.end()], end=parts[-1].end)]
+
+
+def _term_spelling(term: str) -> str:
+    """Many type Turkish without its own letters, and a foreign name's I is no capital ı."""
+    return term.translate(_IN_ASCII)
+
 
 TURKISH = Language(
     "tr",
@@ -25,4 +63,7 @@ TURKISH = Language(
     dotted_ordinals=True,
     apostrophe_suffixes=True,
     percent_first=True,
+    term_words=_term_words,
+    term_spelling=_term_spelling,
+    closed_classes={"PRON": _PRONOUN_FORMS, "ADP": _POSTPOSITIONS},
 )
