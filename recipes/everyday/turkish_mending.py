@@ -12,8 +12,8 @@ _OPEN_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
 _PERSONAL = {
     word.form: word for person in PRONOUNS for case in CASES if (word := pronoun(person, case)).lemma != "o"
 }
-_BOUND_STEMS = ("üzer", "zorun")  # no words by themselves, yet the treebanks' lemmas
-_FAR_COMMONER = 25
+_BOUND_STEMS = ("üzer", "zorun", "peş", "i")  # hardly words by themselves, yet the treebanks' lemmas
+_COMMONER, _FAR_COMMONER = 4, 25
 
 
 def _plain(lemma: str) -> str:
@@ -68,7 +68,7 @@ class Mender:
             and len(name) > 2
             and len(first.lemma) < len(name)
         ):
-            inflected = name.endswith(("lar", "ler", "sı", "si")) or self._lexicon.readings(lower(name))
+            inflected = name.endswith(("lar", "ler", *"ıiuü")) or self._lexicon.readings(lower(name))
             first = first if inflected else first._replace(lemma=name)
         elif first.upos in _OPEN_TAGS and text.isalpha() and first.lemma not in ("_", "değil"):
             return self._open_class(lower(text), [first, *others])
@@ -97,19 +97,25 @@ class Mender:
             analysis = annotate(self._scheme, *reading)
             own = _facts(analysis)
             return (
-                6 * len(own & facts) / len(own | facts) + math.log1p(self._count(reading)) - len(analysis) / 2
+                6 * len(own & facts) / len(own | facts)
+                + math.log(self._lexicon.likelihood(reading))
+                - len(analysis) / 2
             )
 
         own = [reading for reading in readings if _plain(reading[0].lemma) == lemma]
-        best = max(readings, key=fit)
         if not own:
+            best = max(readings, key=fit)
             return self._with(words, best) if self._is_invented(lemma, text) and self._count(best) else words
-        voiced = best[0].upos == "VERB" and any(
-            wanted.voice for _, wanted in own
-        )  # katıl is the schemes' kat
-        if not voiced and self._count(best) > _FAR_COMMONER * (1 + max(map(self._count, own))):
-            # A long stem holds a short one by chance (temiz, te), but a short one may be a long one's source.
-            return self._with(words, best) if len(best[0].lemma) > len(lemma) else words
+        # A long stem holds a short one by chance (temiz, te). A verb's voice is no part of its lemma, though.
+        likelihood = self._lexicon.likelihood
+        likeliest = max(readings, key=likelihood)
+        voiced = likeliest[0].upos == "VERB" and any(wanted.voice for _, wanted in own)
+        longer = len(likeliest[0].lemma) > len(lemma) and not voiced
+        is_whole = likeliest[0].lemma == text and words[0].upos != "VERB" and len(words) == 1
+        if longer and likelihood(likeliest) > (_COMMONER if is_whole else _FAR_COMMONER) * max(
+            map(likelihood, own)
+        ):
+            return self._with(words, likeliest)
         persons = {wanted.person[:1] for _, wanted in own}
         wrong_person = "" not in persons and _person(words) not in (None, *persons)
         wrong_mood = ("Mood", "Imp") in facts and all(wanted.form == "nec" for _, wanted in own)

@@ -66,4 +66,5 @@ TURKISH = Language(
     term_words=_term_words,
     term_spelling=_term_spelling,
     closed_classes={"PRON": _PRONOUN_FORMS, "ADP": _POSTPOSITIONS},
+    stand_ins=("okul", "şirket", "araba", "ülke"),
 )
