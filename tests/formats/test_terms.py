@@ -14,7 +14,7 @@ GOLD = conllu("1 Isı Isı NOUN _ _ _ _ _ _")
 
 @pytest.mark.parametrize(
     ("name", "language", "term"),
-    [("mine.conllu", None, "isı"), ("mine.conllu", "tr", "ısı"), ("tr_imst-ud-dev.conllu", None, "ısı")],
+    [("mine.conllu", None, "isı"), ("mine.conllu", "tr", "isi"), ("tr_imst-ud-dev.conllu", None, "isi")],
 )
 def test_a_file_s_language_is_given_or_in_its_name(name, language, term, tmp_path):
     (tmp_path / name).write_text(GOLD, encoding="utf-8")
@@ -22,7 +22,7 @@ def test_a_file_s_language_is_given_or_in_its_name(name, language, term, tmp_pat
 
 
 @pytest.mark.parametrize("name", ["mine", "cats-turkish"])
-@pytest.mark.parametrize(("language", "term"), [("tr", "ısı"), ("fi", "isı"), (None, "isı")])
+@pytest.mark.parametrize(("language", "term"), [("tr", "isi"), ("fi", "isı"), (None, "isı")])
 def test_a_model_s_language_survives_saving(name, language, term, tmp_path):
     analyze, path = (
         fake_analyzer(name=name, language=language, fields=("form", "upos")),
