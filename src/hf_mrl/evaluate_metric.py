@@ -5,11 +5,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-import datasets
-import evaluate
-from evaluate.loading import init_dynamic_modules
-
+from hf_mrl.errors import needing_transformers
 from hf_mrl.scoring.mset import Nested, aligned_mset, check_nesting
+
+with needing_transformers("the metric module"):
+    import datasets
+    import evaluate
+    from evaluate.loading import init_dynamic_modules
 
 _SCRIPT = "from hf_mrl.evaluate_metric import AlignedMset\n"
 _DESCRIPTION = """\

@@ -83,7 +83,7 @@ def test_models_lists_what_output_records(capsys):
     assert main(["models", "--json"]) == main(["models", "cats-hebrew"]) == 0
     *records, header, row = capsys.readouterr().out.splitlines()
     (info,) = [info for info in map(json.loads, records) if info["name"] == "cats-hebrew"]
-    assert header.split() == ["name", "version", "content_hash", "language", "scheme", "fields", "licence"]
+    assert header.split() == list(info) and (info["commercial"], info["short_name"]) == (False, None)
     assert row.split()[:4] == ["cats-hebrew", info["version"], info["content_hash"][:12], "he"]
 
 

@@ -61,17 +61,18 @@ def test_the_wheel_gives_the_address_of_every_models_licence():
     paragraphs = (ROOT / "NOTICE").read_text(encoding="utf-8").split("\n\n")
     for name in shipped_models():
         licence = model_info(name).licence
-        address = f"https://creativecommons.org/licenses/by-nc-sa/{licence[-3:]}/"
+        address = f"https://creativecommons.org/licenses/{licence[3:-4].lower()}/{licence[-3:]}/"
         [entry] = [each.splitlines() for each in paragraphs if name in each.splitlines()[0].split(", ")]
         assert address in entry[1]
         assert address in cards.shipped_card(name, "acme/model")
-        assert licence in project["license"]
+        assert licence in project["license"].split(" AND ")
 
 
 def test_nothing_says_to_install_by_a_name_that_is_not_ours():
     folders = ("src", "docs", "examples", "hub_cards", "metrics", "benchmarks", "dataset_scripts")
     paths = [ROOT / "README.md", *(path for folder in folders for path in (ROOT / folder).rglob("*"))]
-    by_name = re.compile(r"pip install \W?hf.mrl|hf.mrl\[|^hf.mrl$", re.MULTILINE)
+    # `name @ URL` asks no index.
+    by_name = re.compile(r"(pip install \W?hf.mrl|hf.mrl\[)(?!\S* @ )|^hf.mrl$", re.MULTILINE)
     texts = [path for path in paths if path.suffix in (".py", ".md", ".jinja", ".txt", ".html", ".sh")]
     assert [path for path in texts if by_name.search(path.read_text(encoding="utf-8"))] == []
 

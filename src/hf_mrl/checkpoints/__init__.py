@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ CARD = "README.md"
 MODEL_FILES = (CONFIG, WEIGHTS, PROCESSOR, VOCABULARY, GRAPHS, TOKENIZER)
 SHARED_FILES = (*MODEL_FILES, REMOTE_CODE, CARD)
 
+# Licences that let a company use a model. Some ask for credit, or for the same terms on a changed one.
+_COMMERCIAL = re.compile(r"apache-2\.0|mit|bsd-\d-clause|cc0-1\.0|cc-by(-sa)?-\d\.\d|public-domain")
 _AUTO_CLASSES = ("AutoConfig", "AutoModel", "AutoProcessor")
 _CLASSES = {
     "cats": ("CatsConfig", "CatsForSegmentation", "CatsProcessor"),
@@ -112,7 +115,7 @@ def model_files(folder: str | PathLike[str]) -> list[str]:
 
 def check_replaceable(folder: str | PathLike[str], *, tokenizer: bool = False) -> None:
     """Refuse to save a model, with or without a tokenizer, over a file that is not a checkpoint's."""
-    ours = model_files(folder) if _is_checkpoint(Path(folder)) else []
+    ours = model_files(folder) if is_checkpoint(Path(folder)) else []
     # transformers deletes whatever looks like a shard of earlier weights.
     shards = [path.name for path in Path(folder).glob("model*-?????-of-?????*")]
     for name in (*MODEL_FILES, *shards):
@@ -123,7 +126,7 @@ def check_replaceable(folder: str | PathLike[str], *, tokenizer: bool = False) -
             )
 
 
-def _is_checkpoint(folder: Path) -> bool:
+def is_checkpoint(folder: Path) -> bool:
     # A save writes the remote code first, so one that was cut short counts too.
     with suppress(CheckpointError):
         return (folder / REMOTE_CODE).is_file() or read_json(folder, CONFIG).get("model_type") in MODEL_TYPES
@@ -171,6 +174,14 @@ class ModelInfo:
             licence=about.get("licence"),
             schemes=tuple(settings.get("schemes") or [about.get("scheme", "unknown")]),
         )
+
+    @property
+    def commercial(self) -> bool | None:
+        """Whether every licence of the weights allows commercial use, or None if we cannot tell."""
+        terms = (self.licence or "").lower().replace(" ", "-").split("-and-")
+        if any("-nc" in each for each in terms):
+            return False
+        return all(map(_COMMERCIAL.fullmatch, terms)) or None
 
     @property
     def short_hash(self) -> str:

@@ -30,6 +30,8 @@ _CREATIVE_COMMONS = re.compile(r"cc-(by(?:-nc)?(?:-sa|-nd)?)-(\d\.\d)")
 # It refuses a language that is not an ISO 639 code too.
 _HUB_LANGUAGE = re.compile("[a-z]{2,3}")
 _LIBRARY = "hf-mrl"
+TASK = "morphological-analysis"
+_TAGS = {"lemma": "lemmatization", "head": "dependency-parsing", "NER": "named-entity-recognition"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +68,7 @@ def render_card(folder: Path, repository: str, description: Description) -> str:
         licence_terms=_CREATIVE_COMMONS.findall(_slug(info.licence or "")),
         base=about.get("base"),
         training=about.get("training"),
+        sources=about.get("sources", ()),
     )
 
 
@@ -94,7 +97,7 @@ def training_card(folder: Path, repository: str) -> str:
     about = checkpoints.read_json(folder, checkpoints.PROCESSOR)["about"]
     metrics = {name: {"f1": value} for name, value in about.get("dev", {}).items()}
     result = {"dataset": about.get("scheme", "treebank"), "split": "dev", "input": "gold tokens"}
-    names = {about.get("name"), about.get("base", {}).get("stamp", "").rpartition("@")[0]}
+    names = {about.get("name"), about.get("base", {}).get("stamp", "").rpartition("@")[0].partition("+")[0]}
     credit = [line for name in shipped_models() if name in names for line in shipped_description(name).credit]
     description = Description(
         results=[result | {"metrics": metrics}] if metrics else [],
@@ -143,7 +146,7 @@ def _header(
     is_known = _HUB_LICENCE.fullmatch(licence)
     scores = [
         EvalResult(
-            task_type="token-classification",
+            task_type=TASK,
             task_name="Morphological analysis",
             dataset_type=_slug(result["dataset"]) or "treebank",
             dataset_name=result["dataset"],
@@ -161,8 +164,13 @@ def _header(
         license=licence if is_known else "other" if info.licence else None,
         license_name=None if is_known else licence or None,
         library_name=_LIBRARY,
-        pipeline_tag="token-classification",
-        tags=["morphology", "segmentation", "lemmatization", model_type],
+        pipeline_tag=TASK,
+        tags=[
+            "morphology",
+            "segmentation",
+            *(_TAGS[name] for name in _TAGS if name in info.fields),
+            model_type,
+        ],
         base_model=base,
         model_name=info.name,
         eval_results=scores or None,

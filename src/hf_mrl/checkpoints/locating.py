@@ -15,20 +15,43 @@ _DOWNLOAD_OPTIONS = ("revision", "token", "cache_dir", "force_download")
 HUB_OPTIONS = (*_DOWNLOAD_OPTIONS, "local_files_only", "subfolder")
 
 _SHIPPED = Path(__file__).parents[1] / "pretrained"
+# The model that we recommend for each language, and its scheme if that is not its first.
+_RECOMMENDED = {
+    "he": ("cats-hebrew-open", None),
+    "ar": ("cats-arabic", "everyday"),
+    "tr": ("cats-turkish-open", None),
+}
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+
+
+class Folder(str):
+    """A checkpoint's path. `scheme` is the one to answer in, if the name that led here asks for one."""
+
+    scheme: str | None = None
 
 
 def shipped_models() -> list[str]:
     return sorted(path.parent.name for path in _SHIPPED.glob(f"*/{checkpoints.CONFIG}"))
 
 
+def short_names() -> list[str]:
+    """Those whose model is shipped, with the scheme that they need."""
+    shipped = shipped_models()
+    return [
+        short
+        for short, (name, scheme) in _RECOMMENDED.items()
+        if name in shipped and scheme in (None, *read_settings(_SHIPPED / name).get("schemes", ()))
+    ]
+
+
 def model_path(
     name: str | PathLike[str], *, subfolder: str | None = None, strict: bool = True, **hub_options: Any
-) -> str:
+) -> Folder:
     """The folder of a shipped model, of a checkpoint on disk, or of a Hub id in the Hub's cache.
 
     Args:
-        name: A shipped name comes before a folder, and a folder before a Hub id.
+        name: A shipped name comes before a folder, and a folder before a Hub id. A short name, such as "he",
+            comes after a folder that holds a checkpoint, and before any other.
         subfolder: The folder within it that holds the checkpoint.
         strict: Whether to refuse options that steer a download, when the model is on this machine.
         hub_options: `revision`, `token`, `cache_dir`, `local_files_only` and `force_download` mean what
@@ -36,6 +59,9 @@ def model_path(
     """
     if unknown := sorted(hub_options.keys() - HUB_OPTIONS):
         raise HfMrlError(f"unknown option {unknown[0]}=; the Hub's options are {', '.join(HUB_OPTIONS)}")
+    scheme = getattr(name, "scheme", None)
+    if name in _RECOMMENDED and not checkpoints.is_checkpoint(Path(name)) and name in short_names():
+        name, scheme = _RECOMMENDED[str(name)]
     if name in shipped_models() or (name and Path(name).is_dir()):
         if strict and (unused := [key for key in _DOWNLOAD_OPTIONS if hub_options.get(key)]):
             raise HfMrlError(f"{unused[0]}= is for a Hub id, and {name} is on this machine; leave it out")
@@ -44,16 +70,24 @@ def model_path(
         files = [Path(subfolder or "", file).as_posix() for file in checkpoints.MODEL_FILES]
         folder = download(str(name), files, **hub_options)
     else:
-        raise CheckpointError(
-            f"unknown model {str(name)!r}: give a folder, a Hub id or one of {', '.join(shipped_models())}"
-        )
-    return str(folder / (subfolder or ""))
+        names = ", ".join([*short_names(), *shipped_models()])
+        raise CheckpointError(f"unknown model {str(name)!r}: give a folder, a Hub id or one of {names}")
+    found = Folder(folder / (subfolder or ""))
+    found.scheme = scheme
+    return found
+
+
+def read_settings(folder: str | PathLike[str]) -> dict[str, Any]:
+    """A processor's settings, in which `about` names the scheme to answer in."""
+    settings = checkpoints.read_json(folder, checkpoints.PROCESSOR)
+    if isinstance(folder, Folder) and folder.scheme:
+        settings["about"]["scheme"] = folder.scheme
+    return settings
 
 
 def model_info(name: str | PathLike[str]) -> ModelInfo:
-    folder = Path(model_path(name))
-    settings = checkpoints.read_json(folder, checkpoints.PROCESSOR)
-    return ModelInfo.of(settings, folder.name, checkpoints.content_hash(folder))
+    folder = model_path(name)
+    return ModelInfo.of(read_settings(folder), Path(folder).name, checkpoints.content_hash(folder))
 
 
 def hub_options(keywords: dict[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,15 @@
-"""`hf-mrl models`: what each shipped model is."""
+"""`hf-mrl models`: what each shipped model is, and whether a company may use it."""
 
 import argparse
-from dataclasses import asdict, fields
+from dataclasses import asdict
+from typing import Any
 
 from hf_mrl.checkpoints import ModelInfo
-from hf_mrl.checkpoints.locating import model_info, shipped_models
+from hf_mrl.checkpoints.locating import model_info, shipped_models, short_names
 from hf_mrl.cli.options import write_output
 from hf_mrl.formats.jsonl import to_json
+
+_ANSWERS = {True: "yes", False: "no", None: "unknown"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,15 +20,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    infos = [model_info(name) for name in args.models or shipped_models()]
-    lines = [to_json(asdict(info)) for info in infos] if args.json else _table(infos)
+    short = {model_info(name): name for name in short_names()}
+    infos = map(model_info, args.models or shipped_models())
+    listed = list(infos if args.models else dict.fromkeys([*short, *infos]))
+    records = [
+        asdict(info) | {"commercial": info.commercial, "short_name": short.get(info)} for info in listed
+    ]
+    lines = map(to_json, records) if args.json else _table(listed, records)
     write_output((f"{line}\n" for line in lines), "-")
 
 
-def _table(infos: list[ModelInfo]) -> list[str]:
-    rows = [[field.name for field in fields(ModelInfo)]]
-    for info in infos:
-        cells = asdict(info) | {"content_hash": info.short_hash, "fields": ",".join(info.fields)}
+def _table(infos: list[ModelInfo], records: list[dict[str, Any]]) -> list[str]:
+    rows = [list(records[0])]
+    for info, record in zip(infos, records, strict=True):
+        cells = record | {"content_hash": info.short_hash, "commercial": _ANSWERS[info.commercial]}
+        cells |= {"fields": ",".join(info.fields), "schemes": ",".join(info.schemes)}
         rows.append([str(cell or "-") for cell in cells.values()])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -28,7 +28,7 @@ def load(
     """An analyser for a shipped name, a folder or a Hub id.
 
     Args:
-        name: The name of a shipped model, the folder of a checkpoint, or a Hub id.
+        name: "he", "ar" or "tr", the name of a shipped model, the folder of a checkpoint, or a Hub id.
         skip: The parts not to compute, of "trees" and "entities". No other field changes.
         scheme: The one of `info.schemes` to answer in, if not the first.
         dictionary: A CSV or TSV file with the columns form, lemma and, optionally, upos. Its words are never
@@ -45,7 +45,7 @@ def load(
     is_on_cpu = device in (None, "cpu")
     if backend == "onnx" and not is_on_cpu:
         raise HfMrlError(f"the onnx backend runs on the CPU only; leave out backend= to run on {device}")
-    folder = Path(model_path(name, **hub_options))
+    folder = model_path(name, **hub_options)
     config = checkpoints.read_json(folder, checkpoints.CONFIG)
     if config.get("model_type") not in checkpoints.MODEL_TYPES:
         raise CheckpointError(f"{name}: this is a {config.get('model_type')} model, not one of hf_mrl's")
@@ -69,11 +69,11 @@ def load(
     )
 
 
-def _onnx_predictor(name: object, folder: Path, config: dict[str, Any], analyser: str | None) -> Any:
+def _onnx_predictor(name: object, folder: str, config: dict[str, Any], analyser: str | None) -> Any:
     """Only the architecture at hand is imported, for a quick start."""
     from hf_mrl.runtime.onnx_backend import OnnxBackend
 
-    backend = OnnxBackend.of(folder, str(name))
+    backend = OnnxBackend.of(Path(folder), str(name))
     predictor: Any
     if config["model_type"] == "ptrnet":
         from hf_mrl.models.ptrnet.predictor import PtrNetPredictor
@@ -85,11 +85,11 @@ def _onnx_predictor(name: object, folder: Path, config: dict[str, Any], analyser
         from hf_mrl.models.cats.processor import CatsProcessor
 
         predictor = CatsPredictor(CatsProcessor.from_pretrained(folder), backend)
-    predictor.processor.check_sizes(config, folder)
+    predictor.processor.check_sizes(config, Path(folder))
     return predictor
 
 
-def _torch_model(folder: Path, device: str | None, threads: int | None) -> Any:
+def _torch_model(folder: str, device: str | None, threads: int | None) -> Any:
     import torch
     from transformers import AutoModel
 

@@ -1,5 +1,6 @@
 """`pipeline("morphological-analysis")`. Importing this module registers it."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 from transformers import AutoModel
 from transformers.pipelines import PIPELINE_REGISTRY, Pipeline
 
+from hf_mrl.checkpoints.cards import TASK
+from hf_mrl.checkpoints.locating import short_names
 from hf_mrl.documents import Document
 from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.integrations.auto import accept_shipped_names
 
-TASK = "morphological-analysis"
 _OPTIONS = ("n_best", "skip", "scheme", "dictionary", "split_lines")
 
 
@@ -88,4 +91,11 @@ class MorphologicalAnalysisPipeline(Pipeline):
         return {}, options, {}
 
 
-PIPELINE_REGISTRY.register_pipeline(TASK, MorphologicalAnalysisPipeline, pt_model=AutoModel, type="text")
+_DEFAULT = {"model": ("he" if "he" in short_names() else "cats-hebrew", None)}
+PIPELINE_REGISTRY.register_pipeline(
+    TASK, MorphologicalAnalysisPipeline, pt_model=AutoModel, default=_DEFAULT, type="text"
+)
+# With these, whichever of them its version has, `pipeline` asks the Hub about a name before it loads it.
+_module = sys.modules["transformers.pipelines"]
+for _asker in vars(_module).keys() & {"cached_file", "find_adapter_config_file", "resolve_revision"}:
+    accept_shipped_names(_module, _asker)

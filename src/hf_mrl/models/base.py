@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, dataclass, fields
 from difflib import get_close_matches
 from logging import getLogger
 from os import PathLike
@@ -15,8 +15,15 @@ import torch
 from huggingface_hub import HfApi, ModelCard
 from safetensors import SafetensorError
 from torch import nn
-from transformers import AutoConfig, AutoModel, AutoProcessor, PreTrainedConfig, PreTrainedModel
-from transformers.utils import logging
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoProcessor,
+    AutoTokenizer,
+    PreTrainedConfig,
+    PreTrainedModel,
+)
+from transformers.utils import ModelOutput, logging
 
 from hf_mrl import checkpoints
 from hf_mrl.checkpoints import ModelInfo
@@ -26,6 +33,7 @@ from hf_mrl.checkpoints.locating import hub_options, model_path
 from hf_mrl.checkpoints.staging import stage_model
 from hf_mrl.checkpoints.uploads import open_repository, pushing
 from hf_mrl.checkpoints.weights import expand, is_compact, make_compact, read_weights
+from hf_mrl.documents import Document
 from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.models.predictions import Predictor
 from hf_mrl.models.processing import MrlProcessor, WithoutCopiedSource
@@ -123,6 +131,31 @@ class MrlConfig(WithoutCopiedSource, PreTrainedConfig):
         }
 
 
+@dataclass
+class AnalysisOutput(ModelOutput):
+    """What `model(**processor(texts))` gives.
+
+    Args:
+        documents: The analysis of each text.
+        logits: Of a CATS model, the log-probabilities of `config.labels["upos"]`, (texts, words, tags). Row i
+            of a text is for its `document.words[i]`, and later rows are zeros.
+        last_hidden_state: Likewise the words' states, (texts, words, word_size).
+    """
+
+    documents: list[Document] | None = None
+    logits: torch.Tensor | None = None
+    last_hidden_state: torch.Tensor | None = None
+
+
+class _NoTokenizer:
+    @classmethod
+    def from_pretrained(cls, *_: Any, **__: Any) -> None:
+        raise HfMrlError(
+            "an hf_mrl model splits text itself, so it has no tokenizer: get its inputs from "
+            "AutoProcessor.from_pretrained(name)(text), or its tokens and words from hf_mrl.load(name)(text)"
+        )
+
+
 class MrlModel(WithoutCopiedSource, PreTrainedModel):
     """`forward` takes a collator's batch as keywords, and returns a `loss` averaged over its tokens.
 
@@ -143,6 +176,21 @@ class MrlModel(WithoutCopiedSource, PreTrainedModel):
             AutoConfig.register(cls.config_class.model_type, cls.config_class)
             AutoModel.register(cls.config_class, cls)
             AutoProcessor.register(cls.config_class, cls.processor_class)
+            AutoTokenizer.register(cls.config_class, _NoTokenizer)
+
+    def __call__(self, *args: Any, input_ids: Any = None, attention_mask: Any = None, **kwargs: Any) -> Any:
+        """An `AnalysisOutput` for what the processor makes of texts. A collator's batch goes to `forward`."""
+        if input_ids is None:
+            return super().__call__(*args, **kwargs)
+        ids = torch.as_tensor(input_ids).long()
+        mask = ids > 0 if attention_mask is None else torch.as_tensor(attention_mask).bool()
+        texts = ["".join(map(chr, row[kept].tolist())) for row, kept in zip(ids, mask, strict=True)]
+        documents = self.analyze(texts)
+        return AnalysisOutput(documents, **self.word_tensors(documents))
+
+    def word_tensors(self, documents: Sequence[Document]) -> dict[str, torch.Tensor]:
+        """Those of `AnalysisOutput` that this architecture has."""
+        return {}
 
     def predictor(self) -> Predictor:
         raise NotImplementedError
@@ -175,7 +223,8 @@ class MrlModel(WithoutCopiedSource, PreTrainedModel):
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """As in transformers, but for a shipped name too, and never with a weight left at random."""
         name = pretrained_model_name_or_path
-        folder = Path(model_path(name, **hub_options(kwargs)))
+        located = model_path(name, **hub_options(kwargs))
+        folder = Path(located)
         found = checkpoints.read_json(folder, checkpoints.CONFIG).get("model_type")
         checkpoints.check_model_type(found, cls.config_class.model_type, name)
         wants_report = kwargs.pop("output_loading_info", False)
@@ -195,7 +244,7 @@ class MrlModel(WithoutCopiedSource, PreTrainedModel):
         _check_weights(report, folder)
         # A model that was built from a configuration alone is saved without vocabularies.
         if (folder / checkpoints.PROCESSOR).exists() or (folder / checkpoints.VOCABULARY).exists():
-            model.processor = cls.processor_class.from_pretrained(folder)
+            model.processor = cls.processor_class.from_pretrained(located)
             model.processor.check_sizes(vars(model.config), folder)
         model.name_or_path = model.config.name_or_path = str(name)
         model._content_hash, model._is_compact = checkpoints.content_hash(folder), compact

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from hf_mrl import checkpoints
-from hf_mrl.checkpoints.locating import hub_options, model_path
-from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.checkpoints.locating import hub_options, model_path, read_settings
+from hf_mrl.errors import CheckpointError, HfMrlError, needing_transformers
 from hf_mrl.models.predictions import Calibration
 from hf_mrl.text.splitter import Splitter
 
@@ -25,8 +25,8 @@ class WithoutCopiedSource:
 class MrlProcessor(WithoutCopiedSource, ABC):
     """Turns text into arrays and scores into words, without torch.
 
-    `about` describes the checkpoint, under the keys name, version, scheme and licence. Training adds
-    what a card needs: base, dev and training.
+    `about` describes the checkpoint, under the keys name, version, scheme (the one that it answers in) and
+    licence. Training adds what a card needs: base, sources, dev and training.
     """
 
     model_type: ClassVar[str]
@@ -39,6 +39,30 @@ class MrlProcessor(WithoutCopiedSource, ABC):
         self.splitter, self.normalizer = splitter, splitter.normalizer
         self.calibration = Calibration()
         self.about: dict[str, Any] = {}
+
+    def __call__(self, text: str | Sequence[str], *, return_tensors: str | None = None, **_: Any) -> Any:
+        """The keywords for `model(**inputs)`. The model splits a text itself, so they are its characters.
+
+        Args:
+            text: One text, or a list of them. They are always padded, and never truncated.
+            return_tensors: "pt" or "np"; by default, lists.
+
+        Returns:
+            `input_ids`, which are code points, and `attention_mask`. Both are (texts, characters).
+        """
+        texts = [text] if isinstance(text, str) else text
+        if not isinstance(texts, Sequence) or not all(isinstance(each, str) for each in texts):
+            raise HfMrlError(f"expected a string or a list of strings, not {text!r:.60}")
+        with needing_transformers("calling a processor"):
+            from transformers import BatchEncoding
+        width = max(map(len, texts), default=0)
+        ids = [list(map(ord, each.ljust(width, "\0"))) for each in texts]
+        mask = [[1] * len(each) + [0] * (width - len(each)) for each in texts]
+        return BatchEncoding({"input_ids": ids, "attention_mask": mask}, tensor_type=return_tensors)
+
+    def answering(self, *, scheme: int = 0) -> Self:
+        """One that answers in this one of its `schemes`, if it has several."""
+        return self
 
     @property
     @abstractmethod
@@ -96,8 +120,8 @@ class MrlProcessor(WithoutCopiedSource, ABC):
     @classmethod
     def from_pretrained(cls, name: str | PathLike[str], **options: Any) -> Self:
         """From a shipped name, a folder or a Hub id, with the keywords of transformers."""
-        folder = Path(model_path(name, **hub_options(options)))
-        settings = checkpoints.read_json(folder, checkpoints.PROCESSOR)
+        located = model_path(name, **hub_options(options))
+        folder, settings = Path(located), read_settings(located)
         if (found := settings.get("processor_class")) != cls.__name__:
             raise CheckpointError(f"{name}: this checkpoint needs {found}, not {cls.__name__}")
         vocabulary = checkpoints.read_json(folder, checkpoints.VOCABULARY)
@@ -109,4 +133,7 @@ class MrlProcessor(WithoutCopiedSource, ABC):
             raise
         except Exception as error:  # A damaged tokenizer raises no narrower kind.
             raise CheckpointError(f"{folder}: the checkpoint is damaged: {error!r}") from error
+        scheme = processor.about.get("scheme")
+        if scheme in processor.schemes[1:]:
+            return processor.answering(scheme=processor.schemes.index(scheme))
         return processor

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -85,7 +85,7 @@ class CatsTrainer(MrlTrainer):
     def make_collator(self) -> CatsCollator:
         processor, examples, vectors = self.processing_class, self.train_dataset, None
         if not (isinstance(examples[0], list) and isinstance(examples[0][0], Target)):
-            gold = annotate(as_sentences(examples), processor.normalizer)
+            gold = annotate(as_sentences(examples), processor.normalizer, scheme=processor.scheme)
             self.train_dataset = examples = encode_examples(gold, processor)
         if self.cache:
             if processor.subwords is None or not self.model.config.freeze_encoder:
@@ -242,7 +242,8 @@ def prepare_cats(
     """A CATS model whose vocabularies suit `dataset`, and its examples.
 
     Args:
-        dataset: a `Treebank`, a list of them, or the sentences, documents or rows of one.
+        dataset: a `Treebank`, a list of them, or the sentences, documents or rows of one. Of a loader's
+            splits, it takes `train`.
         design: the model's options.
         labelled: sentences that another model has labelled.
         language: an ISO 639 code. By default it is that of the treebanks, or else that of the base.
@@ -251,10 +252,12 @@ def prepare_cats(
     """
     design = design or CatsDesign()
     design = replace(design, labelled=[*design.labelled, labelled], augment=augment and design.augment)
+    dataset = dataset.get("train", ()) if isinstance(dataset, Mapping) else dataset
     items = [dataset] if isinstance(dataset, Treebank) else list(dataset)
     treebanks = [each for each in items if isinstance(each, Treebank)]
     if rest := [each for each in items if not isinstance(each, Treebank)]:
-        treebanks.append(Treebank(rest))
+        # NEMO's rows only add entities to a base or a treebank. Alone, they teach their words too.
+        treebanks.append(Treebank(rest if design.base or treebanks else as_sentences(rest)))
     design = design.checked()
     return design.prepare(*design.mix(treebanks, language), seed)
 

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise, zip_longest
 from pathlib import Path
 from typing import Any, Self
 
-from hf_mrl.documents import Document, Sentence, Word
+from hf_mrl.documents import Document, Sentence, Token, Word
 from hf_mrl.errors import FileError, HfMrlError
 from hf_mrl.formats.conllu import parse_conllu
 from hf_mrl.formats.mentions import KEY
@@ -58,7 +58,7 @@ class Treebank:
     def __post_init__(self) -> None:
         if not self.weight > 0:
             raise HfMrlError(f"a treebank's weight must be above 0, not {self.weight}")
-        self.sentences, self.dev = list(self.sentences), list(self.dev)
+        self.sentences, self.dev = (list(map(_as_named, each)) for each in (self.sentences, self.dev))
         kinds = {isinstance(each, Named) for each in (*self.sentences, *self.dev)}
         if len(kinds) > 1:
             raise HfMrlError("a treebank and its dev set must both be CoNLL-U, or both entity corpora")
@@ -191,9 +191,28 @@ def as_sentences(dataset: Iterable[Any]) -> list[Sentence]:
     return found
 
 
-def _from_row(item: Any) -> Any:
-    if not isinstance(item, dict):
+def _is_nemo_row(item: Any) -> bool:
+    return isinstance(item, dict) and item.keys() == {"tokens"}
+
+
+def _as_named(item: Any) -> Any:
+    if not _is_nemo_row(item):
         return item
+    lines = [(each["text"], "^".join(word["label"] for word in each["words"])) for each in item["tokens"]]
+    return Named(" ".join(text for text, _ in lines), lines)
+
+
+def _from_row(item: Any) -> Any:
+    if isinstance(item, Document | Sentence):
+        return item
+    if _is_nemo_row(item):
+        tokens = [
+            Token(t["text"], 0, 0, [Word(w["form"], w["form"], labels={KEY: w["label"]}) for w in t["words"]])
+            for t in item["tokens"]
+        ]
+        return Sentence(None, 0, 0, tokens, ["# spacing = guessed"])
+    if not isinstance(item, dict) or not {"text", "tokens", "empty_nodes"} <= item.keys():
+        raise HfMrlError(f"expected sentences, documents, or rows of load_ud or load_nemo, not {item!r:.60}")
     from hf_mrl.corpora.ud import document_from_row  # It loads `datasets`, which files do not need.
 
     return document_from_row(item)

@@ -1,15 +1,20 @@
 """The torch half of CATS. Prediction calls its stages one by one, and `forward` chains them for training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+import numpy as np
+from accelerate.utils import send_to_device
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import default_convert
 from transformers.utils import ModelOutput
 
+from hf_mrl.documents import Document
 from hf_mrl.errors import HfMrlError
-from hf_mrl.heads import HEADS
-from hf_mrl.heads.gold import Annotated, AnnotatedToken, AnnotatedWord
+from hf_mrl.heads import HEADS, TagHead
+from hf_mrl.heads.gold import Annotated, AnnotatedToken, AnnotatedWord, annotate
 from hf_mrl.models.base import MrlConfig, MrlModel
 from hf_mrl.models.cats.attention_decoder import AttentionDecoder
 from hf_mrl.models.cats.examples import CatsCollator, encode_examples
@@ -17,7 +22,7 @@ from hf_mrl.models.cats.predictor import CatsPredictor
 from hf_mrl.models.cats.processor import CatsProcessor
 from hf_mrl.nn.encoders import CharacterEncoder, PretrainedContext, load_encoder
 from hf_mrl.nn.layers import BoundedLinear, Convolutions, Dropout, Tensors, cross_entropy
-from hf_mrl.nn.ragged import MARGIN
+from hf_mrl.nn.ragged import MARGIN, cut_windows, lengths_of, ranges, starts_of
 from hf_mrl.runtime.torch_backend import TorchBackend
 
 DECODERS = ("edit", "attention")
@@ -179,6 +184,29 @@ class CatsForSegmentation(MrlModel):
         for name, network in self.heads.items():
             loss = loss + network.loss(seen, **gold[name])
         return CatsOutput(loss=loss / len(context))
+
+    def word_tensors(self, documents: Sequence[Document]) -> Tensors:
+        """The words are read again as they were split, in one pass that gradients can follow."""
+        processor, counts = self.processor, [len(each.words) for each in documents]
+        sentences = [sentence for each in documents for sentence in each.sentences if sentence.tokens]
+        if not sentences:
+            return {}
+        examples = encode_examples(
+            annotate(sentences, processor.normalizer, scheme=processor.scheme), processor
+        )
+        batch = send_to_device(default_convert(CatsCollator(processor, examples)(examples)), self.device)
+        states, vectors = self.character_encoder(**batch["tokens"])
+        context = self.contextualize(vectors, **batch["sentences"])
+        hidden, logits = self.heads[TagHead.name](states, context, batch["words"]["words"])
+        # A long sentence is read in windows, whose margins repeat words.
+        sizes = lengths_of([target.layout.plans for example in examples for target in example])
+        windows = np.array(cut_windows(len(each.tokens) for each in sentences))
+        kept = ranges(starts_of(windows[:, 1]) + windows[:, 2], windows[:, 3])
+        rows = ranges(starts_of(sizes)[kept], sizes[kept])
+        found = {"logits": logits[rows], "last_hidden_state": hidden[rows]}
+        return {
+            name: pad_sequence(list(each.split(counts)), batch_first=True) for name, each in found.items()
+        }
 
     def sample_stages(self) -> dict[str, Tensors]:
         word = AnnotatedWord("", None, None, None, None, ())

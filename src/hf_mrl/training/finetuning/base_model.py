@@ -75,6 +75,8 @@ def rebuild(base: MrlModel, processor: MrlProcessor, options: Mapping[str, Any])
         "base": {"stamp": info.stamp, "hub_id": hub_id, "licence": info.licence},
         "licence": info.licence,
     }
+    if sources := base.processor.about.get("sources"):
+        processor.about["sources"] = sources
     return model
 
 

@@ -13,7 +13,17 @@ def adapt_cats(base: CatsForSegmentation, fitted: CatsProcessor, **options: Any)
     """`fitted` knows the new treebank alone. `options` are those of `CatsConfig` that change no shape."""
     model = rebuild(base, _merge(base.processor, fitted), options)
     transplant(base, _rows(base), model, _rows(model))
+    if scheme := base.processor.scheme:
+        _start_from_scheme(model.character_encoder, base.character_encoder.schemes, scheme)
     return model
+
+
+def _start_from_scheme(encoder: Any, old_schemes: Any, scheme: int) -> None:
+    """A first scheme has no vector of its own, so the base's joins a table that every character reads."""
+    vector = old_schemes.weight.data[scheme - 1].to(encoder.endings.weight)
+    encoder.endings.weight.data += vector
+    if encoder.schemes is not None:
+        encoder.schemes.weight.data -= vector
 
 
 def _merge(old: CatsProcessor, new: CatsProcessor) -> CatsProcessor:

@@ -1,0 +1,4 @@
+# pip install hf-mrl
+from hf_mrl import CatsConfig, CatsForSegmentation, CatsProcessor
+
+__all__ = ["CatsConfig", "CatsForSegmentation", "CatsProcessor"]

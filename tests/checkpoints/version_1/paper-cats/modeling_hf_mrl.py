@@ -1,0 +1,4 @@
+# pip install hf-mrl
+from hf_mrl import PaperCats, PaperCatsConfig, PaperCatsProcessor
+
+__all__ = ["PaperCats", "PaperCatsConfig", "PaperCatsProcessor"]
