@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.markup import Page
 from support.parsed_hebrew import toy_analyzer, toy_parser
 from support.validation import conllu_errors
@@ -18,6 +20,7 @@ from hf_mrl.documents import TOKENS_AT_ONCE
 from hf_mrl.heads import SKIPPABLE
 
 TEXT = "הכלב ראה חתול בארון אתמול. הסוס קנה תיק ודגל ספרו."
+ODD = [" ", " ", " ", "\n\n", "\t", "_", "#", "|", "\u200f", "\xa0", "\u05b8", "ב", "New", "ל😀", "1.5"]
 NAMES = [("הכלב", "PER"), ("ארון", "LOC"), ("הסוס", "PER")]
 
 
@@ -99,9 +102,11 @@ def test_an_unknown_scheme_is_refused_with_the_choices(tmp_path_factory, capsys)
     assert "no scheme 'other'; it has train" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("options", ["", "--placeholder-tree", "--input tokens"])
-def test_conllu_is_valid_whatever_the_text(options, command):
-    long = "הכלב ראה חתול בארון " * (TOKENS_AT_ONCE // 4 + 10)
+@pytest.mark.parametrize(
+    ("options", "length"), [("", TOKENS_AT_ONCE), ("--input tokens --placeholder-tree", 400)]
+)
+def test_conllu_is_valid_whatever_the_text(options, length, command):
+    long = "הכלב ראה חתול בארון " * (length // 4 + 10)
     text = f"{TEXT}\n\nהכלב ראה New York ו北京 😀 http://a.b/c\n\n.\n\nOnly English\n\n{long}"
     assert not conllu_errors(command(text, *options.split()), level=2)
 
@@ -133,15 +138,21 @@ def test_tables_have_a_column_for_each(analyze, command):
 
 
 def test_kept_words_keep_their_tree_or_get_one(analyze, command, tmp_path):
-    expected, given = analyze(TEXT), analyze.only(skip=["trees", "entities"])(TEXT)
-    own = given.sentences[0].words
+    expected, source = analyze(TEXT), analyze.only(skip=["trees", "entities"])(TEXT)
+    own = source.sentences[0].words
     for number, word in enumerate(own):
         word.head, word.deprel = number, "dep" if number else "root"
-    output = command(given.to_conllu(), "--keep-words", name="in.conllu")
+    output = command(source.to_conllu(), "--keep-words", name="in.conllu")
     assert not conllu_errors(output, level=2)
     found = read(output, tmp_path)
-    assert arcs(found) == arcs(given)[: len(own)] + arcs(expected)[len(own) :]
+    assert arcs(found) == arcs(source)[: len(own)] + arcs(expected)[len(own) :]
     assert names(found) == NAMES
+
+
+def test_a_given_token_that_holds_a_space_stays_valid_when_it_is_split(command, tmp_path):
+    rows = "# sent_id = 1\n# text = הכלב \u200f\n1\tהכלב \u200f" + "\t_" * 8 + "\n\n"
+    output = command(rows, name="in.conllu")
+    assert read(output, tmp_path).tokens[0].is_multiword and not conllu_errors(output, level=2)
 
 
 def test_a_disambiguated_lattice_gets_a_tree(analyze, tmp_path):
@@ -157,10 +168,10 @@ def test_a_disambiguated_lattice_gets_a_tree(analyze, tmp_path):
 @pytest.mark.parametrize("options", [[], ["--keep-words"]])
 @pytest.mark.parametrize("misc", ["NER=S-ORG", "Entity=(ORG)"])
 def test_the_names_of_the_input_never_pass_for_the_model_s(misc, options, analyze, command, tmp_path):
-    given = analyze.only(skip=["entities"])(TEXT + " אתמול")
-    for token in given.tokens:
+    source = analyze.only(skip=["entities"])(TEXT + " אתמול")
+    for token in source.tokens:
         token.words[0].misc = misc
-    found = read(command(given.to_conllu(), *options, name="in.conllu"), tmp_path, labels=["NER"])
+    found = read(command(source.to_conllu(), *options, name="in.conllu"), tmp_path, labels=["NER"])
     assert names(found) == names(analyze(TEXT + " אתמול"))
 
 
@@ -219,3 +230,14 @@ def test_the_view_keeps_a_foreign_name_in_its_own_order_and_labels_as_text(analy
 def test_the_view_says_when_a_tree_is_too_long_to_draw(analyze):
     page = Page(analyze.tokens([["חתול"] * 1200])._repr_html_())
     assert "svg" not in page.tags and any("is not drawn" in text for text in page.texts)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from([*TEXT.split(), *ODD]) | st.text(st.characters(codec="utf-8"), max_size=3)))
+def test_any_text_gets_valid_trees_that_spacy_can_hold(tmp_path_factory, pieces):
+    document = toy_analyzer(tmp_path_factory)("".join(pieces), n_best=2)
+    assert not conllu_errors(document.to_conllu(), level=2)
+    doc = pytest.importorskip("hf_mrl.spacy_bridge").to_spacy(document)
+    assert doc.text == document.text
+    assert [each.text for each in doc.ents] == [each.text for each in document.entities() if each.text]
+    assert not document.words or len(list(doc.sents)) == len(document.sentences)

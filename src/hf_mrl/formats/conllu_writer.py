@@ -137,13 +137,17 @@ def _spacing(tokens: list[Token], text: str, before: str, after: str | None) -> 
 def _as_read(sentence: Sentence, placeholder_tree: bool) -> str:
     # A given token may hold a space, which its range line may not once a model has split it.
     tokens = [_tidied(t) if t.score is not None and _holds_whitespace(t.text) else t for t in sentence.tokens]
+    comments = sentence.comments or []
+    for old, new in zip(sentence.tokens, tokens, strict=True):
+        if old is not new and new.is_multiword:
+            comments = [c.replace(old.text, new.text, 1) if c.startswith("# text =") else c for c in comments]
     lines, _ = _rows(tokens, [""] * len(tokens), placeholder_tree and _is_unparsed(tokens))
     for node in reversed(sentence.empty_nodes or ()):
         follows = f"{node.id.partition('.')[0]}\t"
         place = next((i for i, line in enumerate(lines, 1) if line.startswith(follows)), 0)
         (row,), _ = _rows([Token("", 0, 0, [node.word])], [""], False)
         lines.insert(place, node.id + row.removeprefix("1"))
-    return "\n".join([*(sentence.comments or ()), *lines, "\n"])
+    return "\n".join([*comments, *lines, "\n"])
 
 
 def _is_unparsed(tokens: list[Token]) -> bool:
