@@ -15,12 +15,12 @@ from pathlib import Path
 
 from recipes.everyday import arabic_sentences
 from recipes.everyday.arabic_frames import LISTS
-from recipes.everyday.arabic_lexicon import TRAIN, Lexicon, shippable_lemmas
+from recipes.everyday.arabic_lexicon import TRAIN, Lexicon, lemma_rates, shippable_lemmas
 from recipes.everyday.arabic_mending import Mender
 from recipes.everyday.arabic_readings import Analyser
 from recipes.everyday.arabic_repairs import Repairer
 from recipes.everyday.arabic_vocabulary import Vocabulary
-from recipes.everyday.arabic_words import Sentence, read_blocks, write_blocks
+from recipes.everyday.arabic_words import Sentence, bare, read_blocks, write_blocks
 
 TOKENS = 300_000
 _PADT_ID = re.compile(r"^# sent_id = .*:p\d+u\d+$", re.MULTILINE)
@@ -60,6 +60,13 @@ def sentences(data: Path, scheme: str) -> Iterator[str]:
             return
 
 
+def lemmas(data: Path) -> Iterator[str]:
+    """Of those with the same letters, the commonest comes first."""
+    rates = lemma_rates()
+    for lemma, upos in sorted(shippable_lemmas(data), key=lambda row: (bare(row[0]), -rates[row])):
+        yield f"{lemma}\t{upos}\n"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("verb", choices=["mend", "sentences", "lemmas"])
@@ -72,8 +79,7 @@ def main() -> None:
     elif given.verb == "sentences":
         write_blocks(sentences(given.data, given.scheme), *given.paths)
     else:
-        rows = (f"{lemma}\t{upos}\n" for lemma, upos in shippable_lemmas(given.data))
-        given.paths[0].write_text("".join(rows), encoding="utf-8")
+        given.paths[0].write_text("".join(lemmas(given.data)), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ are never written out.
 
 import re
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -58,6 +58,15 @@ def _arramooz(name: str, query: str) -> list[tuple[str, ...]]:
         return database.execute(query).fetchall()
 
 
+def lemma_rates() -> dict[tuple[str, str], float]:
+    """By vocalised lemma and tag, with the commonest first, and 0 for any other."""
+    rates: dict[tuple[str, str], float] = defaultdict(float)
+    query = "select vocalized, word_type, freq from wordfreq order by freq desc"
+    for lemma, kind, count in _arramooz("wordfreq", query):
+        rates[as_lemma(lemma), _CLASSES.get(kind, kind)] += int(count) * _IN_ARRAMOOZ
+    return rates
+
+
 def shippable_lemmas(data: Path) -> list[tuple[str, str]]:
     """Each of Camel Morph's lemmas, with its tag."""
     tables = {"Verb-LEX-PV": "VERB", "Adj-LEX": "ADJ", "Adj-Comp-LEX": "ADJ", "Adj-Num-LEX": "ADJ"}
@@ -76,11 +85,7 @@ class Lexicon:
         self.written: Counter[str] = Counter()
         for path in sorted((data / "text/ar").glob("wikipedia*")):
             self.written.update(re.findall("[ء-ي]+", re.sub("[\u064b-\u0652\u0640]", "", read_text(path))))
-        rows = _arramooz("wordfreq", "select vocalized, word_type, freq from wordfreq order by freq desc")
-        self.rates: Counter[tuple[str, str]] = Counter()
-        for lemma, kind, count in rows:
-            self.rates[as_lemma(lemma), _CLASSES.get(kind, kind)] += int(count) * _IN_ARRAMOOZ  # type: ignore[assignment]
-
+        self.rates = lemma_rates()
         names = table(data / CAMEL, "Noun-Prop-LEX")
         self.people = {fold(camel_lemma(row)) for row in names if "rat:i" not in row["FEAT"]}
         self.places = {fold(camel_lemma(row)) for row in names if "rat:i" in row["FEAT"]}
@@ -90,7 +95,7 @@ class Lexicon:
         words = (word for each in self.treebank for word in each.words if word.xpos[0] in "NA")
         forms = ((bare(word.form).removeprefix("ال"), word) for word in words)
         inflected = {(form, word.upos) for form, word in forms if fold(form) != fold(word.lemma)}
-        for (lemma, upos), rate in self.rates.items():
+        for (lemma, upos), rate in (each for each in self.rates.items() if each[1]):
             letters = bare(lemma)
             is_written = letters in self.written or f"ال{letters}" in self.written
             # What the treebank takes for a form of another lemma is no lemma.

@@ -1,15 +1,13 @@
 """The forms of a split token's words: as the treebank spells them, and in the caller's own characters."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, product
-from typing import NamedTuple
 
-from hf_mrl.documents import Sentence
 from hf_mrl.heads.edits import WordPlan
 from hf_mrl.heads.gold import Annotated
-from hf_mrl.heads.tags import Tags
+from hf_mrl.models.cats.marks import Marks
 from hf_mrl.text.alignment import word_spans
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.token_kinds import is_private
@@ -97,33 +95,6 @@ def _swaps(token: str, forms: Sequence[str]) -> Iterator[tuple[str, str]]:
             yield from (pair for pair in zip(places, form, strict=True) if pair[0][0] != pair[1])
 
 
-class Marks(NamedTuple):
-    """Marks that a treebank adds, which a model never sees: by a split token's word, and by lemma and tag."""
-
-    forms: dict[str, str]
-    lemmas: dict[str, str]
-
-    @classmethod
-    def fit(cls, sentences: Iterable[Sentence], normalizer: Normalizer) -> "Marks":
-        normalize = normalizer.normalize
-        # In any other token, the marks may be the writer's.
-        plain = [token for each in sentences for token in each.tokens if normalize(token.text) == token.text]
-        split = (word.form for token in plain if len(token.words) > 1 for word in token.words)
-        words = (word for token in plain for word in token.words)
-        return cls(
-            _commonest((normalize(form), form) for form in split),
-            _commonest((f"{normalize(w.lemma)}\t{w.upos}", w.lemma) for w in words if w.lemma),
-        )
-
-    def on_lemmas(self, lemmas: list[str], tags: Sequence[Tags]) -> list[str]:
-        pairs = zip(lemmas, tags, strict=True)
-        return (
-            [self.lemmas.get(f"{lemma}\t{each[0]}", lemma) for lemma, each in pairs]
-            if self.lemmas
-            else lemmas
-        )
-
-
 def place_forms(
     text: str, view: str, plans: Sequence[WordPlan], forms: list[str], normalizer: Normalizer, marks: Marks
 ) -> list[tuple[str, str, int, int]]:
@@ -137,16 +108,3 @@ def place_forms(
         (text[starts[start] : starts[end]], marks.forms.get(form, form), starts[start], starts[end])
         for form, (start, end, _) in zip(forms, plans, strict=True)
     ]
-
-
-def _commonest(spellings: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Each key's commonest spelling, where that is not the key's own."""
-    votes: Mapping[str, Counter[str]] = defaultdict(Counter)
-    for key, spelling in spellings:
-        votes[key][spelling] += 1
-    best = {key: counts.most_common(1)[0][0] for key, counts in votes.items()}
-    return {
-        key: spelling
-        for key, spelling in best.items()
-        if spelling != key.partition("\t")[0] and not is_private(key)
-    }

@@ -109,6 +109,7 @@ class CatsPredictor:
                 )
                 rivals[batch.places] = np.fromiter(possible, object)
         found = Predictions(analyses.tolist(), processor.calibration.confidences(scores))
+        processor.marks.in_sentences(found.analyses, lengths.cumsum().tolist())
         if words:
             found.analyses = list(map(_with_forms, found.analyses, tokens, words))
         if n_best:
@@ -223,7 +224,8 @@ class CatsPredictor:
             inputs, _ = word_inputs(layouts, types.starts[batch.kinds], batch.rows)
             given = {"letters": types.letters, "states": types.states, "inputs": inputs, "labels": labels}
             plain = processor.lemmas.decode(self.backend, spelt, tags, **given)
-            lemmas, cost = processor.marks.on_lemmas(plain, tags), processor.lemmas.lexicon.cost
+            lemmas = processor.marks.on_lemmas(plain, tags, [word[1] for word in placed])
+            cost = processor.lemmas.lexicon.cost
             costs = [
                 cost(form, letters, lemma, each[0], is_split=size > 1)
                 for (form, letters, _), lemma, each, size in zip(

@@ -11,8 +11,9 @@ import numpy as np
 from hf_mrl.heads import HEADS, LemmaHead, TagHead
 from hf_mrl.heads.edits import Edit, EditSet, Layout, plan_words, splitting_edits
 from hf_mrl.heads.head import Head, SentenceHead
-from hf_mrl.models.cats.forms import Marks, Spellings
+from hf_mrl.models.cats.forms import Spellings
 from hf_mrl.models.cats.hints import HINT_BUCKETS, Hints
+from hf_mrl.models.cats.marks import Marks
 from hf_mrl.models.processing import MrlProcessor
 from hf_mrl.nn.characters import CharacterVocabulary
 from hf_mrl.nn.ragged import Array, Arrays, BoundedCache, lengths_of, padded, positions
@@ -125,7 +126,7 @@ class CatsProcessor(MrlProcessor):
             "insertions": list(self.insertions),
             **{key: value for head in self.heads.values() for key, value in head.to_dict().items()},
             "schemes": self.schemes,
-            "marks": self.marks._asdict(),
+            "marks": asdict(self.marks),
             "spellings": asdict(self.spellings),
             "subwords": self.subwords is not None,
             "analysers": self.hints.names if self.hints else [],
