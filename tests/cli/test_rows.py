@@ -24,7 +24,7 @@ def test_a_table_as_a_spreadsheet_saves_it(documents, delimiter, encoding):
     assert summary(documents("a.csv")) == [
         ("007", CELL, {"Sent on": "1.50"}),
         (8, "", {"Sent on": "x"}),
-        ("8", "לא", {"Sent on": ""}),
+        ("8", "לא", None),
     ]
 
 
@@ -88,8 +88,8 @@ def test_a_row_comes_out_before_the_next_is_read():
         ),
         (
             "csv",
-            [b"n,text", b'1,"open', b"2,a", b"3,x,y", b"4,\xe0", b'5,"c"'],
-            {2: "must close", 4: "more cells", 5: "not valid UTF-8"},
+            [b"n,text", b'1,"open', b"2,a", b"3,x,y", b"4,\xe0", b"5", b'6,"c"'],
+            {2: "must close", 4: "more cells", 5: "not valid UTF-8", 6: "ends before the column"},
         ),
         *[(name, [b"a", b"\xe0", b"c"], {2: "not valid UTF-8"}) for name in ("lines", "sentences", "tokens")],
     ],

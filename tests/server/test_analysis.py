@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.fake_analyzer import fake_analyzer
+from support.parsed_hebrew import toy_analyzer
 from support.served import served
 
 import hf_mrl
@@ -55,6 +56,18 @@ def test_ids_alternatives_and_markers(client):
     assert ask(client, texts=["בבית", "כן"], ids=["a", 7], n_best=2) == [each.to_dict() for each in expected]
     assert ask(client, texts=["בבית"], output="segments", marker="@@") == ["ב@@בית"]
     assert ask(client, texts=[]) == []
+
+
+def test_a_request_can_end_sentences_at_line_breaks(client):
+    found = [ask(client, texts=["כן\nלא"], split_lines=each)[0] for each in (None, True, False)]
+    assert [len(document["sentences"]) for document in found] == [1, 2, 1]
+
+
+def test_skipping_is_the_librarys(tmp_path_factory):
+    analyzer, text = toy_analyzer(tmp_path_factory), "הילד ראה את הספר."
+    with served({"toy": analyzer}) as client:
+        for skip in ([], ["trees"], ["entities", "trees"]):
+            assert ask(client, texts=[text], skip=skip) == [analyzer.only(skip=skip)(text).to_dict()]
 
 
 def test_half_an_emoji_stays_text(client):

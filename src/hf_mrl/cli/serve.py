@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--host", default="127.0.0.1", help=f"default: 127.0.0.1; any other needs ${TOKEN_VARIABLE}")
     add("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
     add("--no-token", action="store_true", help="let anyone who can reach the address use the server")
+    add("--dictionary", metavar="FILE", help="CSV or TSV with the columns form, lemma and, optionally, upos")
     add("--threads", type=positive_int, metavar="N", help="default: one for each core")
     add("--device", default="cpu", help="cpu (default), or a torch device such as cuda")
     add("--max-body", type=positive_int, metavar="BYTES", help="the largest request (default: 1000000)")
@@ -34,7 +35,8 @@ def run(args: argparse.Namespace) -> None:
         raise MissingExtra(f"serve needs {error.name}: run {install_command('server')}") from None
     from hf_mrl.inference.loading import load
 
-    analyzers = {name: load(each, threads=args.threads, device=args.device) for name, each in sources.items()}
+    options = {"dictionary": args.dictionary, "threads": args.threads, "device": args.device}
+    analyzers = {name: load(source, **options) for name, source in sources.items()}
     chosen = {name: value for name in ("body", "texts", "queue") if (value := getattr(args, f"max_{name}"))}
     app = create_app(analyzers, token=token, limits=Limits(**chosen), threads=args.threads)
     serve(app, args.host, args.port)

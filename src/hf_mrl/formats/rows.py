@@ -73,6 +73,8 @@ class RowReader:
                 yield None
             elif row.fault:
                 self._reject(row.line, row.written, row.fault)
+            elif text_field not in row.cells:
+                self._reject(row.line, row.written, f"the row ends before the column {text_field!r}")
             elif self._is_decoded(row.line, row.written):
                 name, text = row.cells.get(id_field or "id", "").strip(), row.cells[text_field]
                 meta = {

@@ -38,7 +38,7 @@ def read_table(
     for row in filter(None, table_rows(read_lines(path, encoding=encoding), path, columns)):
         if row.fault:
             raise FileError(display_name(path), row.line, row.fault)
-        yield row.line, row.cells
+        yield row.line, dict.fromkeys(columns, "") | row.cells
 
 
 def table_rows(
@@ -50,6 +50,8 @@ def table_rows(
     advice: str = "",
 ) -> Iterator[Row | None]:
     """`read_table` over numbered lines. It goes on past a faulty row, and a pause, None, passes through.
+
+    A row that ends early lacks the later cells.
 
     Args:
         lines: The file's lines.
@@ -78,7 +80,7 @@ def table_rows(
             cause = f"more cells than the header has; put a cell that holds {delimiter!r} in quotes"
             yield row._replace(fault=cause)
         elif any(map(str.strip, cells)):
-            named = zip(header, names, cells + [""] * len(header), strict=False)
+            named = zip(header, names, cells, strict=False)
             yield row._replace(cells={name: cell for title, name, cell in named if title or cell})
 
 

@@ -59,6 +59,7 @@ class Question(BaseModel):
     model: str | None = Field(None, description="A name from /models. By default, the first.")
     output: str | None = Field(None, description=f"One of {', '.join(OUTPUTS)}. By default, the first.")
     skip: list[str] | None = Field(None, description=f"Parts not to compute: {', '.join(SKIPPABLE)}.")
+    split_lines: bool | None = Field(None, description="Whether every line break ends a sentence.")
     ids: list[Any] | None = Field(None, description="A string or a whole number for each text.")
     n_best: int | None = Field(None, ge=1, le=MAX_N_BEST, description="Ranked analyses to give each token.")
     marker: str | None = Field(None, max_length=16, description="What parts a token's words in segments.")
@@ -73,7 +74,8 @@ def analysis_job(body: bytes, catalogue: Catalogue, limits: Limits) -> Job:
         raise HTTPException(413, f"n_best: times the request's bytes, it may be {limits.body:,} at most")
     if unknown := set(asked.skip or ()) - SKIPPABLE.keys():
         raise HfMrlError(f"skip: there is no part {min(unknown)!r:.60}; choose from {', '.join(SKIPPABLE)}")
-    analyzer = catalogue.analyzer(catalogue.name(asked.model), [*(asked.skip or ()), *output.hides])
+    skip = [*(asked.skip or ()), *output.hides]
+    analyzer = catalogue.analyzer(catalogue.name(asked.model), skip, asked.split_lines)
 
     def read() -> Iterator[Draft | None]:
         for document in blank_documents(asked.texts, asked.ids):

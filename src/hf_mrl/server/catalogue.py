@@ -16,7 +16,7 @@ class Catalogue:
         for name, analyzer in analyzers.items():
             if language := LANGUAGES.get(analyzer.info.language):
                 self._names.setdefault(language.name.lower(), name)
-        self._skipping: dict[tuple[str, frozenset[str]], Analyzer] = {}
+        self._variants: dict[tuple[str, frozenset[str], bool | None], Analyzer] = {}
 
     def name(self, asked: str | None) -> str:
         """The name under which the model that a request asks for is listed."""
@@ -24,9 +24,9 @@ class Catalogue:
             raise HfMrlError(f"model: {asked!r:.60} is not loaded; choose from {', '.join(self.analyzers)}")
         return self._names[asked or self.default]
 
-    def analyzer(self, name: str, skip: Iterable[str]) -> Analyzer:
+    def analyzer(self, name: str, skip: Iterable[str], split_lines: bool | None = None) -> Analyzer:
         """Always the same object for the same arguments, so that requests share its cache and its batches."""
-        key = name, frozenset(skip)
-        if key not in self._skipping:
-            self._skipping[key] = self.analyzers[name].only(skip=key[1])
-        return self._skipping[key]
+        key = name, frozenset(skip), split_lines or None
+        if key not in self._variants:
+            self._variants[key] = self.analyzers[name].only(skip=key[1], split_lines=key[2])
+        return self._variants[key]
