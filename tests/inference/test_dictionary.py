@@ -84,9 +84,10 @@ def test_trees_are_of_the_dictionary_s_words_and_other_sentences_stay(tmp_path_f
 
 
 def test_given_words_keep_their_forms(tmp_path):
-    given = fake_analyzer()("בלוגר בוולט")
-    [again] = fake_analyzer().only(dictionary=saved(tmp_path)).reanalyze([given], keep_words=True)
+    given = fake_analyzer()("בוולט בלוגר")  # It cuts the second word too.
+    [again] = load("cats-hebrew").only(dictionary=saved(tmp_path)).reanalyze([given], keep_words=True)
     assert [word.form for word in again.words] == [word.form for word in given.words]
+    assert (again.words[2].lemma, again.words[2].upos) == ("Wolt", "PROPN")
 
 
 def test_the_stamp_follows_the_entries_and_a_pickle_needs_no_file(tmp_path):

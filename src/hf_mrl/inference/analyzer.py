@@ -18,6 +18,7 @@ from hf_mrl.inference import drafts
 from hf_mrl.inference.dictionary import Dictionary
 from hf_mrl.inference.drafts import Block, DocumentId, Draft
 from hf_mrl.inference.overruling import Overruler
+from hf_mrl.inference.rulings import Judge
 from hf_mrl.models.cats.predictor import CatsPredictor
 from hf_mrl.models.predictions import Placer, Predictions, Predictor, check_count, check_n_best
 from hf_mrl.text.splitter import Splitter
@@ -48,7 +49,7 @@ class Analyzer:
         self.predictor, self.splitter, self.info, self.threads = predictor, splitter, info, threads
         self._stamp, self._label_keys = info.stamp, sorted(set(info.fields) - set(Word.__slots__))
         self.dictionary = dictionary
-        self._overruler = Overruler(predictor, dictionary) if dictionary else None
+        self._overruler = Overruler(Judge(dictionary, predictor, splitter.knows)) if dictionary else None
 
     def only(
         self,

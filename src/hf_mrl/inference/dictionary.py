@@ -74,9 +74,7 @@ class Dictionary:
 
     def begins(self, letters: str, entry: Entry) -> bool:
         """Whether these letters begin with the entry, but for its last letter."""
-        return (
-            len(entry.form) <= len(letters) and self._spells(letters, entry.form[:-1]) and len(entry.form) > 2
-        )
+        return len(entry.form) <= len(letters) and self._spells(letters, entry.form[:-1])
 
     def _match(self, view: str, start: int, end: int, entry: Entry) -> Match:
         entry = self._entries.get(letters := view[start:end], entry)

@@ -134,7 +134,7 @@ class Scripts(dict[int, str]):
         if _NATIVE not in kinds:
             return stem or lemma
         if not stem[1:].islower() and (capital := _last_inner_capital(stem)):
-            return stem[: len(lemma)] if len(lemma) >= capital.end() else stem  # as in iPhone
+            return stem[: len(lemma)] if len(lemma) > capital.end() else stem  # as in iPhone
         if (kinds + lemma.translate(self)).strip(_NATIVE) and not self._can_spell(stem, lemma):
             return None
         # Treebanks leave prefixes on the lemmas of names, and so teach a model to write some of its own.
