@@ -8,9 +8,11 @@ SCHEME is `everyday` or `padt`. IN and OUT are CoNLL-U files, or folders of them
 """
 
 import argparse
+import random
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from recipes.everyday import arabic_sentences
@@ -22,7 +24,7 @@ from recipes.everyday.arabic_repairs import Repairer
 from recipes.everyday.arabic_vocabulary import Vocabulary
 from recipes.everyday.arabic_words import Sentence, bare, read_blocks, write_blocks
 
-TOKENS = 300_000
+TOKENS, HELD_OUT_WORDS = 340_000, 2000
 _PADT_ID = re.compile(r"^# sent_id = .*:p\d+u\d+$", re.MULTILINE)
 
 
@@ -58,6 +60,12 @@ def sentences(data: Path, scheme: str) -> Iterator[str]:
         yield sentence.block()
         if (count := count + len(sentence.tokens)) >= TOKENS:
             return
+
+
+def held_out(data: Path, scheme: str) -> Iterator[tuple[str, str, str, str | None]]:
+    """A text, one of its tokens, a lemma in it that `sentences` never draws, and the person that it shows."""
+    vocabulary, draw = Vocabulary(_analyser(data), LISTS, held_out=True), random.Random(2)
+    return islice(arabic_sentences.held_out(vocabulary, draw), HELD_OUT_WORDS)
 
 
 def lemmas(data: Path) -> Iterator[str]:

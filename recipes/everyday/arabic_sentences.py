@@ -13,7 +13,7 @@ from recipes.everyday.arabic_verbs import PERSONS
 from recipes.everyday.arabic_vocabulary import Vocabulary
 from recipes.everyday.arabic_words import Sentence, Token, Word, bare
 
-_STRETCH_SHARE, _REPLACED_SHARE, _NEW_SUFFIX_SHARE = 0.2, 0.55, 0.15
+_QUERY_SHARE, _STRETCH_SHARE, _REPLACED_SHARE, _NEW_SUFFIX_SHARE = 0.45, 0.2, 0.55, 0.15
 _JOINED_SHARE, _CONJUNCTION_SHARE, _STOPLESS_SHARE = 0.15, 0.08, 0.4
 # The share of sentences that are typed with each habit.
 _HAMZALESS_SHARE, _HA_SHARE, _MAQSURA_SHARE = 0.22, 0.1, 0.05
@@ -24,10 +24,12 @@ def sentences(vocabulary: Vocabulary, treebank: list[Sentence], seed: int = 1) -
     draw = random.Random(seed)
     while True:
         with suppress(Unfilled):
-            is_stretch = draw.random() < _STRETCH_SHARE
-            tokens = (
-                _stretch(vocabulary, draw.choice(treebank), draw) if is_stretch else _framed(vocabulary, draw)
-            )
+            if draw.random() < _QUERY_SHARE:
+                tokens = _query(vocabulary, draw)
+            elif draw.random() < _STRETCH_SHARE:
+                tokens = _stretch(vocabulary, draw.choice(treebank), draw)
+            else:
+                tokens = framed(vocabulary, draw)
             _mistype(tokens, vocabulary, draw)
             tokens[-1].space_after = True
             sentence = Sentence(tokens)
@@ -35,7 +37,13 @@ def sentences(vocabulary: Vocabulary, treebank: list[Sentence], seed: int = 1) -
             yield sentence
 
 
-def _framed(vocabulary: Vocabulary, draw: random.Random) -> list[Token]:
+def _query(vocabulary: Vocabulary, draw: random.Random) -> list[Token]:
+    reading, state = vocabulary.queries.draw(draw), draw.choice("IID")
+    form, case = "ال" * (state == "D") + reading.form, reading.xpos[8:9] or "1"
+    return [Token(form, [Word(form).label(reading.lemma, reading.upos, reading.xpos[:8] + case + state)])]
+
+
+def framed(vocabulary: Vocabulary, draw: random.Random) -> list[Token]:
     frame = draw.choice(FRAMES)
     if frame.endswith(".") and draw.random() < _JOINED_SHARE and (second := draw.choice(FRAMES))[-1] in ".؟!":
         frame = f"{frame[:-1]} {draw.choice(('، ', '، و+', 'و+'))}{second}"
@@ -46,7 +54,12 @@ def _framed(vocabulary: Vocabulary, draw: random.Random) -> list[Token]:
     tokens = Filling(vocabulary, draw).fill(re.sub(r"و\+(?=[وف]\+)", "", frame))
     for token, after in pairwise(tokens):
         token.space_after = after.words[0].upos != "PUNCT"
-    _label_names([word for token in tokens for word in token.words])
+    words = [word for token in tokens for word in token.words]
+    if not any(word.xpos[0] == "V" and word.xpos[5:8] in ("2FS", "-FS") for word in words):
+        # Nothing shows that the one addressed is a woman.
+        for word in (each for each in words if each.xpos.startswith("SP---2FS")):
+            word.label(word.lemma, word.upos, word.xpos.replace("F", "M"))
+    _label_names(words)
     return tokens
 
 
@@ -122,3 +135,20 @@ def _mistype(tokens: list[Token], vocabulary: Vocabulary, draw: random.Random) -
 def _stays_clear(text: str, token: Token, vocabulary: Vocabulary) -> bool:
     has_verb = any(word.upos == "VERB" for word in token.words)
     return not has_verb or vocabulary.reads_as_meant(replace(token, text=text))
+
+
+def held_out(vocabulary: Vocabulary, draw: random.Random) -> Iterator[tuple[str, str, str, str | None]]:
+    """Without end: see `arabic.held_out`. The person is a verb's own, or a noun's possessor's."""
+    while True:
+        with suppress(Unfilled):
+            sentence = Sentence(framed(vocabulary, draw))
+            texts = [token.text for token in sentence.tokens]
+            for token in sentence.tokens:
+                for word in token.words:
+                    if (
+                        word.xpos[0] in "NAV"
+                        and vocabulary.is_held_out(word.lemma)
+                        and texts.count(token.text) == 1
+                    ):
+                        person = (word if word.upos == "VERB" else token.words[-1]).xpos[5]
+                        yield sentence.text, token.text, word.lemma, person if person.isdigit() else None

@@ -1,15 +1,16 @@
 """The words that fill a frame: drawn by their frequency, and only where they read as they are meant."""
 
+import math
 import random
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import Generic, TypeVar
 
 from recipes.everyday.arabic_lexicon import Entry
-from recipes.everyday.arabic_readings import Analyser
+from recipes.everyday.arabic_readings import Analyser, Reading
 from recipes.everyday.arabic_words import NAME_TAG, Token, Word, bare, fold
 
 Item = TypeVar("Item")
@@ -33,11 +34,7 @@ _EVERYDAY_SHARE, _OWN_NAME_SHARE = 0.4, 0.6
 _LEAST_RATE, _MOST_RATE = 0.15, 60
 # A drawn word gives way to a reading that is this many times as common: of its own class, or of another.
 _OWN_CLASS_MARGIN, _OTHER_CLASS_MARGIN = 1.5, 12
-
-
-def is_hashed_out(lemma: str) -> bool:
-    """A tenth of all lemmas, which are never drawn."""
-    return zlib.crc32(bare(lemma).encode()) % 10 == 0
+_SURE_SHARE, _QUERY_MARGIN = 0.75, 20
 
 
 class Pool(Generic[Item]):
@@ -61,11 +58,11 @@ class Vocabulary:
         lexicon, conjugator = self.lexicon, self.lexicon.conjugator
         by_rate = sorted(conjugator.stems, key=lambda lemma: lexicon.rates[lemma, "VERB"])
         self.verb_lemmas = {bare(lemma): lemma for lemma in by_rate}
-        listed = {each.partition("/")[0] for words in lists.values() for each in words}
-        self.everyday = set() if held_out else listed
+        self.listed = {each.partition("/")[0] for words in lists.values() for each in words}
+        self.everyday = set() if held_out else self.listed
 
         def is_drawn(lemma: str, rate: float) -> bool:
-            is_held = is_hashed_out(lemma) and bare(lemma) not in listed
+            is_held = self.is_held_out(lemma)
             return (
                 rate > _LEAST_RATE and is_held == held_out and len(bare(lemma)) > 1 and bare(lemma).isalpha()
             )
@@ -93,6 +90,7 @@ class Vocabulary:
             for kind in ("", "f", "m", "l")
         }
         self.adjectives = Pool(adjectives, [self._entry(each, "ADJ") for each in own("adjectives")])
+        self.queries = Pool([each for each in self._queries() if is_drawn(each[0].lemma, math.inf)], [])
         self.names = {kind: self._listed_names(kind) for kind in ("PER", "FAMILY", "LOC", "ORG")}
         self.closed = Counter(
             (bare(word.form), word.lemma, word.upos, word.xpos)
@@ -102,10 +100,35 @@ class Vocabulary:
         ).most_common()
         self._labels = cache(self._labels_of)
 
+    def is_held_out(self, lemma: str) -> bool:
+        """A tenth of all lemmas are, but none that a frame or a list has."""
+        return zlib.crc32(bare(lemma).encode()) % 10 == 0 and bare(lemma) not in self.listed
+
     def _entry(self, item: str, upos: str) -> Entry:
         letters, *plurals = item.split("/")
         known = self.lexicon.entries.get((letters, upos), Entry(letters, upos))
         return Entry(known.lemma, upos, known.rate, plurals=plurals, feminine=known.feminine)
+
+    def _queries(self) -> Iterator[tuple[Reading, float]]:
+        """The words that the raw text has behind an article. Alone, each is read as it is there."""
+        for text, count in self.lexicon.written.items():
+            if count < 2 or not text.startswith("ال") or not (readings := self.analyser.readings(text)):
+                continue
+            best, total = readings[0], sum(each.weight for each in readings)
+            own = sum(each.weight for each in readings if bare(each.lemma) == bare(best.lemma))
+            if (
+                best.xpos[0] not in "NA"
+                or best.suffix
+                or best.form != text
+                or text[2:] == bare(best.lemma)[2:]
+            ):
+                continue
+            rivals = [
+                each for each in self.analyser.readings(text[2:]) if bare(each.lemma) != bare(best.lemma)
+            ]
+            if own > _SURE_SHARE * total and sum(each.weight for each in rivals) < _QUERY_MARGIN * own:
+                is_hard = bool(rivals) or text[2] in "وفبلكس" or best.xpos[7] == "P"
+                yield best._replace(form=text[2:]), count if is_hard else count / 30
 
     def _listed_names(self, kind: str) -> list[str]:
         """Camel Morph's, where no other word has their letters. It does not tell a firm from a place."""
