@@ -20,8 +20,9 @@ from hf_mrl.models.cats.examples import (
     fit_processor,
     unrepresentable_share,
 )
-from hf_mrl.models.cats.forms import Marks, Spellings
+from hf_mrl.models.cats.forms import Spellings
 from hf_mrl.models.cats.hints import Hints
+from hf_mrl.models.cats.marks import Marks
 from hf_mrl.models.cats.modeling import CatsForSegmentation
 from hf_mrl.models.predictions import analyze_like
 from hf_mrl.runtime.encoder_vectors import EncoderVectors, VectorCache
@@ -168,7 +169,8 @@ class CatsDesign(Design):
             raise HfMrlError(
                 "--lemmas needs a treebank with lemmas, from which the model learns to make them"
             )
-        processor.marks = Marks.fit(sentences_of(first), normalizer)
+        others = sentences_of(each for each in treebanks if scheme_of(each, treebanks))
+        processor.marks = Marks.fit(sentences_of(first), normalizer, others, lemmas)
         processor.spellings = Spellings.fit([s for s in gold if not (s[0].scheme or s[0].is_guessed)], silver)
         silver += _fragments(silver, seed) if self.augment else []
         if self.analysers:
