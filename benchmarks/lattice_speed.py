@@ -15,9 +15,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import hf_mrl
-from hf_mrl.formats.conllu import document_parts
 from hf_mrl.formats.conllu_writer import format_conllu
-from hf_mrl.inference.analyzer import rare_collections
 
 
 def measure(model: str, path: str, tokens_file: str | None, copies: int) -> str:
@@ -27,11 +25,10 @@ def measure(model: str, path: str, tokens_file: str | None, copies: int) -> str:
     loaded, cpu = time.perf_counter(), time.process_time()
 
     lattices = chain.from_iterable(hf_mrl.read_lattices(path, tokens=tokens_file) for _ in range(copies))
-    sizes = []
-    with rare_collections(), Path(os.devnull).open("w", encoding="utf-8") as file:
-        results = analyzer.predictor.stream((lattice, None) for lattice in lattices)
-        documents = (sizes.append(len(lattice.tokens)) or document for lattice, document in results)
-        file.writelines(format_conllu(document_parts(documents)))
+    sizes: list[int] = []
+    with Path(os.devnull).open("w", encoding="utf-8") as file:
+        counted = ((sizes.append(len(lattice.tokens)) or lattice, None) for lattice in lattices)
+        file.writelines(format_conllu(analyzer.complete_lattices(counted)))
     tokens, seconds, cpu = sum(sizes), time.perf_counter() - loaded, time.process_time() - cpu
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     cells = [tokens, tokens / seconds, tokens / cpu, megabytes]

@@ -29,7 +29,7 @@ class Graph(NamedTuple):
 def is_exportable(config: Mapping[str, Any]) -> bool:
     """Whether a model of this configuration has graphs. Any other runs on torch only."""
     design = [config.get(name) for name in ("model_type", "decoder", "context", "num_hint_buckets")]
-    return design == ["cats", "edit", "convolution", 0]
+    return design == ["cats", "edit", "convolution", 0] or config.get("pointer") == "open"
 
 
 def fingerprint(folder: Path, weights: Weights) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from graphlib import TopologicalSorter
 from operator import attrgetter
 from typing import Literal, NamedTuple, Self
@@ -37,6 +38,8 @@ class Edge(NamedTuple):
 
 
 Path = tuple[Morpheme, ...]
+# From a tuple of all the fields. They take half the time of the classes, in loops over every row.
+make_morpheme, make_edge = partial(tuple.__new__, Morpheme), partial(tuple.__new__, Edge)
 
 
 @dataclass(slots=True)

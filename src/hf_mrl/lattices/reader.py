@@ -10,7 +10,6 @@ from hf_mrl.lattices.lattice import Edge, Lattice, LatticeFormat, LatticeToken, 
 from hf_mrl.lattices.rows import (
     CONLLUL_COLUMNS,
     SPMRL_COLUMNS,
-    Row,
     check_graph,
     is_span,
     parse_edge,
@@ -46,7 +45,7 @@ def parse_lattices(
     form: LatticeFormat | None = None
     for block in filter(None, sentence_blocks(lines)):
         comments, rows = _split_block(block, file)
-        form = form or _format_of(rows[0], file)
+        form = form or _format_of(*rows[0], file)
         if form == "conllul" and texts is not None:
             raise FileError(file, None, "CoNLL-UL holds its own tokens; --tokens (tokens=) is for SPMRL")
         if form == "conllul":
@@ -60,12 +59,12 @@ def parse_lattices(
         raise FileError(file, None, f"the tokens file {tokens} has more sentences than these lattices")
 
 
-def _split_block(block: list[NumberedLine], file: str) -> tuple[list[str], list[Row]]:
+def _split_block(block: list[NumberedLine], file: str) -> tuple[list[str], list[NumberedLine]]:
     comments: list[str] = []
-    rows: list[Row] = []
+    rows: list[NumberedLine] = []
     for number, line in block:
         if line[0] != "#":
-            rows.append((number, split_columns(line)))
+            rows.append((number, line.strip()))
         elif rows:
             raise FileError(file, number, "a comment inside a sentence; is a blank line missing before it?")
         else:
@@ -75,8 +74,8 @@ def _split_block(block: list[NumberedLine], file: str) -> tuple[list[str], list[
     return comments, rows
 
 
-def _format_of(row: Row, file: str) -> LatticeFormat:
-    line, columns = row
+def _format_of(line: int, row: str, file: str) -> LatticeFormat:
+    columns = split_columns(row)
     if is_span(columns) or len(columns) == CONLLUL_COLUMNS:
         return "conllul"
     if len(columns) == SPMRL_COLUMNS and columns[-1] == "_":
@@ -99,23 +98,21 @@ def read_token_lists(path: PathLike, *, encoding: str = "utf-8") -> Iterator[lis
             yield list(tokens.values())
 
 
-def _conllul_tokens(rows: list[Row], file: str) -> list[LatticeToken]:
+def _conllul_tokens(rows: list[NumberedLine], file: str) -> list[LatticeToken]:
     """Dialects give a span line to every token, or only to split ones."""
     tokens: list[LatticeToken] = []
     spanned = False
-    for line, columns in rows:
-        if is_span(columns):
+    for line, row in rows:
+        if "-" in row and is_span(columns := split_columns(row)):
             _append(tokens, parse_span(columns, file, line), file)
             spanned = True
             continue
-        if len(columns) != CONLLUL_COLUMNS:
-            raise FileError(file, line, f"expected 9 tab-separated columns, found {len(columns)}")
-        edge = parse_edge(columns, file, line)
-        if not tokens or edge.source >= tokens[-1].target < edge.target:
-            _append(tokens, LatticeToken(edge.morpheme.form, edge.source, edge.target, [], line=line), file)
+        source, target, morpheme, _, _ = edge = parse_edge(row, file, line)
+        if not tokens or source >= tokens[-1].target < target:
+            _append(tokens, LatticeToken(morpheme.form, source, target, [], line=line), file)
             spanned = False
         token = tokens[-1]
-        if not spanned and edge.source < edge.target and edge[:2] != (token.source, token.target):
+        if not spanned and source < target and (source, target) != (token.source, token.target):
             cause = "these edges split a token, so it needs a span line (FROM-TO, a tab, the token)"
             raise FileError(file, line, cause)
         token.edges.append(edge)
@@ -133,7 +130,7 @@ def _append(tokens: list[LatticeToken], token: LatticeToken, file: str) -> None:
     tokens.append(token)
 
 
-def _spmrl_tokens(rows: list[Row], file: str, texts: Sequence[str] | None) -> list[LatticeToken]:
+def _spmrl_tokens(rows: list[NumberedLine], file: str, texts: Sequence[str] | None) -> list[LatticeToken]:
     """Without `texts` each token is spelt from its analyses. With them, a token may have no rows."""
     numbered = _group_rows(rows, file)
     count = max(numbered)
@@ -154,11 +151,11 @@ def _spmrl_tokens(rows: list[Row], file: str, texts: Sequence[str] | None) -> li
     return tokens
 
 
-def _group_rows(rows: list[Row], file: str) -> dict[int, LatticeToken]:
+def _group_rows(rows: list[NumberedLine], file: str) -> dict[int, LatticeToken]:
     numbered: dict[int, LatticeToken] = {}
     latest = 1
-    for line, columns in rows:
-        if len(columns) != SPMRL_COLUMNS:
+    for line, row in rows:
+        if len(columns := split_columns(row)) != SPMRL_COLUMNS:
             raise FileError(file, line, f"expected 8 tab-separated columns, found {len(columns)}")
         number = parse_number(columns[7], "the eighth column (the token)", file, line)
         if number < latest:
@@ -166,7 +163,7 @@ def _group_rows(rows: list[Row], file: str) -> dict[int, LatticeToken]:
             raise FileError(file, line, cause)
         if number not in numbered:
             numbered[number] = LatticeToken("", 0, 1, [], line=line)
-        numbered[number].edges.append(parse_edge(columns, file, line))
+        numbered[number].edges.append(parse_edge(row.removesuffix(columns[7]) + "_\t_", file, line))
         latest = number
     return numbered
 
@@ -222,15 +219,15 @@ def read_lexicon(path: PathLike, *, encoding: str = "utf-8") -> Iterator[Lattice
         yield _checked(entry, file)
 
 
-def _nine_columns(columns: list[str], file: str, line: int) -> list[str]:
+def _nine_columns(columns: list[str], file: str, line: int) -> str:
     """Lexicons may leave out ANCHORS, and the UDLexicons also XPOS in the words of a split token."""
     if len(columns) == CONLLUL_COLUMNS:
-        return columns
+        return "\t".join(columns)
     if len(columns) == 8:
-        return [*columns, "_"]
+        return "\t".join([*columns, "_"])
     # A row that has lost its MISC has seven columns too, but its features come last.
     if len(columns) == 7 and (columns[5] == "_" or "=" in columns[5]) and "=" not in columns[6]:
-        return [*columns[:5], "_", *columns[5:], "_"]
+        return "\t".join([*columns[:5], "_", *columns[5:], "_"])
     cause = f"expected FROM, TO, FORM, LEMMA, UPOS, XPOS, FEATS and MISC, found {len(columns)} columns"
     raise FileError(file, line, cause)
 

@@ -2,16 +2,15 @@
 
 from functools import lru_cache
 from graphlib import CycleError
+from sys import intern
 
 from hf_mrl.errors import FileError
-from hf_mrl.lattices.lattice import Edge, LatticeToken, Morpheme
+from hf_mrl.lattices.lattice import Edge, LatticeToken, Morpheme, make_edge, make_morpheme
 
 CONLLUL_COLUMNS = 9
 SPMRL_COLUMNS = 8
 # Looking a node's number up is quicker than checking and converting it.
 _NODES = {str(number): number for number in range(1000)}
-
-Row = tuple[int, list[str]]
 
 
 def split_columns(line: str) -> list[str]:
@@ -36,13 +35,18 @@ def parse_span(columns: list[str], file: str, line: int) -> LatticeToken:
     return LatticeToken(columns[1], source, target, [], values[0] if values else None, line)
 
 
-def parse_edge(columns: list[str], file: str, line: int) -> Edge:
-    """The edge of FROM, TO, FORM, LEMMA, UPOS, XPOS and FEATS, then MISC and ANCHORS if both are there."""
-    source, target = _NODES.get(columns[0]), _NODES.get(columns[1])
+def parse_edge(row: str, file: str, line: int) -> Edge:
+    """The edge of CoNLL-UL's nine columns: FROM, TO, FORM, LEMMA, UPOS, XPOS, FEATS, MISC and ANCHORS."""
+    try:
+        first, second, rest = row.split("\t", 2)
+        morpheme, misc, anchors = _edge_labels(rest)
+    except ValueError:
+        cause = f"expected 9 tab-separated columns, found {len(split_columns(row))}"
+        raise FileError(file, line, cause) from None
+    source, target = _NODES.get(first), _NODES.get(second)
     if source is None or target is None:
-        source = parse_number(columns[0], "FROM", file, line)
-        target = parse_number(columns[1], "TO", file, line)
-    return Edge(source, target, *_edge_labels(*columns[2 : 7 if len(columns) < CONLLUL_COLUMNS else 9]))
+        source, target = parse_number(first, "FROM", file, line), parse_number(second, "TO", file, line)
+    return make_edge((source, target, morpheme, misc, anchors))
 
 
 def parse_number(column: str, name: str, file: str, line: int) -> int:
@@ -69,13 +73,17 @@ def check_graph(token: LatticeToken, file: str) -> None:
 
 # Most rows repeat an earlier analysis, and a bounded cache keeps memory flat.
 @lru_cache(maxsize=1 << 14)
-def _edge_labels(
-    form: str, lemma: str, upos: str, xpos: str, feats: str, misc: str = "", anchors: str = ""
-) -> tuple[Morpheme, str | None, str | None]:
-    morpheme = Morpheme(form, _optional(lemma), _optional(upos), _optional(xpos), _optional(feats) or "")
-    return morpheme, _optional(misc), _optional(anchors)
+def _edge_labels(columns: str) -> tuple[Morpheme, str | None, str | None]:
+    form, lemma, labels = columns.split("\t", 2)
+    upos, xpos, feats, misc, anchors = _labels(labels)
+    return make_morpheme((intern(form), _optional(lemma), upos, xpos, feats or "")), misc, anchors
+
+
+@lru_cache(maxsize=1 << 12)
+def _labels(columns: str) -> tuple[str | None, ...]:
+    return tuple(map(_optional, columns.split("\t")))
 
 
 def _optional(column: str) -> str | None:
     column = column.strip(" ")
-    return None if column in ("_", "") else column
+    return None if column in ("_", "") else intern(column)

@@ -2,9 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from hf_mrl.formats.mentions import KEY, Mention, outermost_labels, parse_bmes, 
 from hf_mrl.formats.textfile import PathLike
 from hf_mrl.models.predictions import analyze_like
 from hf_mrl.models.ptrnet.gold import token_path
+from hf_mrl.models.ptrnet.guesser import Request
 from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
 from hf_mrl.text.alignment import word_spans
 from hf_mrl.text.normalizer import Normalizer
@@ -118,9 +118,9 @@ class WordGuesser:
         if self._model:
             found = analyze_like(self._model.predictor(), found) if found else []
         else:
-            guess = self._guesser()
+            guessed = self._guess(list(dict.fromkeys(chain.from_iterable(texts))))
             for token in (token for sentence in found for token in sentence.tokens):
-                token.words = guess(token.text)
+                token.words = guessed[token.text]
         return list(map(with_mentions, found, corpus))
 
     def _clitics(self, side: slice) -> set[str]:
@@ -142,21 +142,20 @@ class WordGuesser:
         tokens = [Token(t, 0, 0, [Word(f, f) for f in each]) for t, each in zip(texts, groups, strict=True)]
         return Sentence(None, 0, 0, tokens)
 
-    def _guesser(self) -> Callable[[str], list[Word]]:
+    def _guess(self, texts: Sequence[str]) -> dict[str, list[Word]]:
         if not any(len(token.words) > 1 for token in self._tokens):
-            return lambda text: [Word(text, text)]
+            return {text: [Word(text, text)] for text in texts}
         normalizer = self._splitter.normalizer
         seen = ((normalizer.normalize(token.text), token_path(token)) for token in self._tokens)
         analyser = TreebankAnalyser.fit(seen, normalizer)
-
-        @cache
-        def guess(text: str) -> list[Word]:
-            view = normalizer.normalize(text)
-            paths = analyser.seen(view) or analyser.guess(view, 1, quickly=True)
+        views = normalizer.normalize_all(texts)
+        guesses = analyser.guess([Request(view, 1, quickly=True) for view in views])
+        found = {}
+        for text, view, guessed in zip(texts, views, guesses, strict=True):
+            paths = analyser.seen(view) or guessed
             path = max(paths, key=paths.__getitem__)
-            return [Word(word.form, word.form if path[1:] else text, upos=word.upos) for word in path]
-
-        return guess
+            found[text] = [Word(word.form, word.form if path[1:] else text, upos=word.upos) for word in path]
+        return found
 
 
 def only_labels(sentence: Sentence) -> Sentence:

@@ -53,7 +53,8 @@ def test_an_infused_path_shows_in_neither_its_place_nor_its_features():
     gold = (word("גשר", "NOUN", "Gender=Fem,Masc|HebSource=Gold|Number=Sing"),)
     infused = Query("גשר", LATTICE, frozenset([verb, name]), gold)
     complete = Query("גשר", LATTICE, frozenset([verb, name, (analysers_word(noun("גשר")),)]))
-    assert closed_candidates(infused, toy_analyser(), MAP) == closed_candidates(complete, toy_analyser(), MAP)
+    first, second = (closed_candidates(each, {}, toy_analyser(), MAP) for each in (infused, complete))
+    assert first == second
 
 
 def test_the_papers_gold_backs_off_from_form_and_lemma():

@@ -1,6 +1,7 @@
 import pickle
 import random
 
+import numpy as np
 import pytest
 from support.toy_hebrew import (
     MISSED,
@@ -19,6 +20,9 @@ from hf_mrl.formats.model_comments import model_comments
 from hf_mrl.inference.lattices import is_outside
 from hf_mrl.lattices import Edge, Lattice, LatticeToken
 from hf_mrl.models.ptrnet.gold import token_path
+from hf_mrl.nn.ragged import lengths_of
+from hf_mrl.runtime.backend import unnest
+from hf_mrl.runtime.onnx_backend import OnnxBackend
 
 GOLD = gold_sentences(20, seed=2)
 LATTICES = [lattice_of(sentence) for sentence in GOLD]
@@ -148,3 +152,29 @@ def test_a_lexicon_joins_in_only_if_the_model_knows_its_labels(ours, tmp_path_fa
     assert helped.score != ours("הכלב ראה מזלג.").tokens[2].score
     with pytest.raises(CheckpointError, match="--analyser hspell"):
         hf_mrl.load(folder, analyser="hspell")
+
+
+def chances(analyzer, lattices):
+    processor, questions = analyzer.predictor.processor, list(map(analyzer.predictor.ask, lattices))
+    entries = processor.entries([query for each in questions for query in each.queries])
+    batch = processor.pack(entries, lengths_of([each.queries for each in questions]))
+    return analyzer.predictor.backend.run("point", **unnest(batch))[0]
+
+
+def test_onnx_runtime_gives_the_same_bits_alone_and_in_a_batch():
+    analyzer = hf_mrl.load("ptrnet-hebrew")
+    lattices = [Lattice(each.tokens[: 1 + index % 6]) for index, each in enumerate(LATTICES)]
+    alone = np.concatenate([chances(analyzer, [lattice]) for lattice in lattices])
+    assert isinstance(analyzer.predictor.backend, OnnxBackend)
+    assert np.array_equal(chances(analyzer, lattices), alone)
+
+
+def test_the_shipped_graph_agrees_with_torch():
+    exported, eager = (chances(hf_mrl.load("ptrnet-hebrew", backend=b), LATTICES) for b in ("onnx", "torch"))
+    assert np.abs(exported - eager).max() < 0.1
+    assert np.abs(exported - eager).mean() < 0.002
+
+
+def test_the_papers_pointer_says_that_it_needs_torch(tmp_path_factory):
+    with pytest.raises(HfMrlError, match="runs on torch only"):
+        hf_mrl.load(toy_model(tmp_path_factory, "paper"), backend="onnx")

@@ -8,6 +8,7 @@ from support.toy_hebrew import HIDDEN_THE, IN, THE, noun, possessed, toy_analyse
 
 from hf_mrl.models.ptrnet.fitting import analysed_tokens, bare_reading
 from hf_mrl.models.ptrnet.gold import read_gold
+from hf_mrl.models.ptrnet.guesser import Request
 from hf_mrl.models.ptrnet.matching import forms_and_tags
 from hf_mrl.models.ptrnet.templates import learn_rewrite
 from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
@@ -69,3 +70,13 @@ def test_recall_on_turkish_dev():
         forms_and_tags(path) in map(forms_and_tags, paths) for path, paths in zip(gold, found, strict=True)
     ]
     assert sum(hits) / len(hits) > 0.98
+
+
+@given(st.lists(st.tuples(st.text("בהספרוa1.", min_size=1, max_size=9), st.integers(0, 5), st.booleans())))
+def test_a_guess_does_not_depend_on_its_batch(fields):
+    requests = [Request(*each) for each in fields]
+    together = toy_analyser().guess(requests)
+    assert together == [toy_analyser().guess([each])[0] for each in requests]
+    assert all(
+        min(each.limit, 1) <= len(found) <= each.limit for each, found in zip(requests, together, strict=True)
+    )

@@ -1,9 +1,10 @@
 """The analyses that a model chooses among for one token: a lattice's, and the treebank analyser's."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from hf_mrl.lattices import Path
+from hf_mrl.models.ptrnet.guesser import Request
 from hf_mrl.models.ptrnet.label_map import LabelMap
 from hf_mrl.models.ptrnet.matching import forms, forms_and_tags, in_order
 from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
@@ -19,6 +20,8 @@ _FAMILIAR, _WELL_KNOWN = 5, 50
 _GUESSES_IF_FAMILIAR = 4
 # The paper's pointer is not told how likely a guess is, so it gets only the best.
 _GUESSES_IF_CLOSED = 3
+# Beside a lattice, a guess with a smaller share is all but never chosen, so it only speaks for other paths.
+_LEAST_SHARE_BESIDE_A_LATTICE = 0.02
 
 
 class Query(NamedTuple):
@@ -33,16 +36,21 @@ class Query(NamedTuple):
     infused: Path | None = None
     forms: tuple[str, ...] | None = None
 
+    @property
+    def has_lattice(self) -> bool:
+        return self.source == LATTICE and bool(self.paths or self.infused)
+
 
 class Candidates(NamedTuple):
     """`paths` are in the treebank's scheme, and the first `given` of them translate the query's own.
 
-    `tags` has each path's forms and tags. The dicts say what speaks for a path: its share of the label map's
-    counts, and of the guesser's.
+    `tags` has each path's forms and tags, and `twins` the index of the first path that has the same. The
+    dicts say what speaks for a path: its share of the label map's counts, and of the guesser's.
     """
 
     paths: list[Path]
     tags: list[Hashable]
+    twins: list[int]
     given: int
     translated: dict[Path, float]
     guessed: dict[Path, float]
@@ -53,17 +61,30 @@ def source_of(analyser: str) -> str:
     return "hspell" if analyser == "hspell" else "lexicon"
 
 
-def closed_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMap) -> Candidates:
+def wanted_guesses(query: Query, analyser: TreebankAnalyser, *, closed: bool) -> Request:
+    count = sum(analyser.seen(query.token).values())
+    limit = _GUESSES_BESIDE_A_LATTICE if query.has_lattice else _GUESSES_ALONE
+    if count >= _FAMILIAR:
+        limit = _GUESSES_IF_FAMILIAR
+    is_needless = count >= _WELL_KNOWN or (closed and (count or query.paths or query.infused))
+    return Request(query.token, 0 if is_needless else limit, query.has_lattice)
+
+
+def closed_candidates(
+    query: Query, guessed: dict[Path, float], analyser: TreebankAnalyser, label_map: LabelMap
+) -> Candidates:
     """The paper's lattice. Only a token without any path falls back on the treebank."""
     given = _given(set(map(label_map.translate, query.paths)), query, label_map)
     paths = given or in_order(
-        analyser.seen(query.token) or _learned(query.token, analyser)[0][:_GUESSES_IF_CLOSED]
+        analyser.seen(query.token) or _learned(query.token, guessed, analyser)[:_GUESSES_IF_CLOSED]
     )
     paths = _with_forms(paths, query, analyser)
-    return Candidates(paths, list(map(forms_and_tags, paths)), len(given), {}, {})
+    return Candidates(paths, *_twins(paths), len(given), {}, {})
 
 
-def open_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMap) -> Candidates:
+def open_candidates(
+    query: Query, guessed: dict[Path, float], analyser: TreebankAnalyser, label_map: LabelMap
+) -> Candidates:
     """The given paths, their less usual translations, and the treebank analyser's."""
     translated: dict[Path, float] = {}
     usual = set()
@@ -74,26 +95,25 @@ def open_candidates(query: Query, analyser: TreebankAnalyser, label_map: LabelMa
             if translated.setdefault(variant, share) < share:
                 translated[variant] = share
     given = _given(usual, query, label_map)
-    learned, guessed = _learned(query.token, analyser, has_lattice=query.source == LATTICE and bool(given))
+    least = _LEAST_SHARE_BESIDE_A_LATTICE * query.has_lattice
+    learned = _learned(query.token, [path for path, share in guessed.items() if share >= least], analyser)
     paths = list(dict.fromkeys([*given, *in_order(translated.keys() - usual), *learned]))
     paths = _with_forms(paths, query, analyser)
-    return Candidates(paths, list(map(forms_and_tags, paths)), len(given), translated, guessed)
+    return Candidates(paths, *_twins(paths), len(given), translated, guessed)
 
 
-def _learned(
-    token: str, analyser: TreebankAnalyser, *, has_lattice: bool = False
-) -> tuple[list[Path], dict[Path, float]]:
-    seen = analyser.seen(token)
-    count = sum(seen.values())
-    limit = _GUESSES_BESIDE_A_LATTICE if has_lattice else _GUESSES_ALONE
-    if count >= _FAMILIAR:
-        limit = _GUESSES_IF_FAMILIAR
-    guessed = analyser.guess(token, limit, quickly=has_lattice) if count < _WELL_KNOWN else {}
-    paths = list(seen | guessed)
+def _twins(paths: list[Path]) -> tuple[list[Hashable], list[int]]:
+    tags = list(map(forms_and_tags, paths))
+    firsts: dict[Hashable, int] = {}
+    return tags, list(map(firsts.setdefault, tags, range(len(tags))))
+
+
+def _learned(token: str, guesses: Iterable[Path], analyser: TreebankAnalyser) -> list[Path]:
+    paths = [*analyser.seen(token), *guesses]
     if is_protected(token):
         whole = [(word._replace(lemma=token),) for word, *rest in paths if not rest]
-        paths = list(dict.fromkeys(whole)) or analyser.label(token, [token])
-    return paths, guessed
+        return list(dict.fromkeys(whole)) or analyser.label(token, [token])
+    return paths
 
 
 def _with_forms(paths: list[Path], query: Query, analyser: TreebankAnalyser) -> list[Path]:

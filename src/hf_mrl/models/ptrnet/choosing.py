@@ -18,6 +18,7 @@ from hf_mrl.text.token_kinds import stem_of
 
 # Scores are rounded, so that noise from the rest of a batch does not settle a tie.
 _DECIMALS = 4
+_LEAST_CHANCE = 1e-45
 
 
 class Choice(NamedTuple):
@@ -44,20 +45,26 @@ def choose(
     def point(queries: list[Query], sizes: Array) -> list[Choice]:
         entries = processor.entries(queries)
         batch = processor.pack(entries, sizes)
-        [scores] = backend.run("point", **unnest(batch))
-        ranked = _rank(scores.astype(np.float64), batch["choices"]["owners"], entries, closed, count)
+        [chances] = backend.run("point", **unnest(batch))
+        ranked = _rank(
+            chances.astype(np.float64).clip(min=_LEAST_CHANCE),
+            batch["choices"]["owners"],
+            entries,
+            closed,
+            count,
+        )
         return list(map(Choice, entries, ranked))
 
     return map_windows(point, sentences, tokens=backend.batch_tokens)
 
 
 def _rank(
-    scores: Array, owners: Array, entries: Sequence[Entry], closed: bool, count: int
+    chances: Array, owners: Array, entries: Sequence[Entry], closed: bool, count: int
 ) -> list[list[tuple[int, float]]]:
     counts = lengths_of([entry.paths for entry in entries])
     own = positions(counts)["before"]
     twins = np.frombuffer(b"".join([entry.twins for entry in entries]), np.int32) + starts_of(counts)[owners]
-    pooled = np.log(np.bincount(twins, np.exp(scores.clip(min=-500))).take(twins))
+    scores, pooled = np.log(chances), np.log(np.bincount(twins, chances).take(twins))
     order = np.lexsort((-scores.round(_DECIMALS), twins, -pooled.round(_DECIMALS), owners))
     if closed:
         order = order[

@@ -1,9 +1,8 @@
 """Learning from a treebank and what outside analysers say of it: a processor, then examples and batches."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -152,27 +151,27 @@ def encode_examples(
         others = [each for place, each in tokens if place // size != fold]
         is_held_out = processor.pointer == "open" and others
         analyser = TreebankAnalyser.fit(others, processor.normalizer) if is_held_out else processor.analyser
-        make_target = _target_maker(processor, analyser)
-        for index, (place, queries, gold) in enumerate(readings):
-            if place // size == fold:
-                examples[index] = list(map(make_target, queries, gold))
+        chosen = {index: each for index, each in enumerate(readings) if each.place // size == fold}
+        pairs = {pair: None for _, *columns in chosen.values() for pair in zip(*columns, strict=True)}
+        targets = dict(zip(pairs, _targets(list(pairs), processor, analyser), strict=True))
+        for index, (_, queries, gold) in chosen.items():
+            examples[index] = [targets[pair] for pair in zip(queries, gold, strict=True)]
     return examples
 
 
-def _target_maker(processor: PtrNetProcessor, analyser: TreebankAnalyser) -> Callable[[Query, Path], Target]:
-    make_entry = cache(partial(processor.entry, analyser=analyser))
-
-    @cache
-    def make_target(query: Query, gold: Path) -> Target:
-        entry = make_entry(query)
+def _targets(
+    pairs: Sequence[tuple[Query, Path]], processor: PtrNetProcessor, analyser: TreebankAnalyser
+) -> Iterator[Target]:
+    entries = processor.make_entries(list({query: None for query, _ in pairs}), analyser)
+    for query, gold in pairs:
+        entry = entries[query]
         if processor.pointer == "open":
-            return _target(entry, closest(entry.paths, gold), gold)
+            yield _target(entry, closest(entry.paths, gold), gold)
+            continue
         # The paper trains on infused lattices.
         if not paper_matches(entry.paths[: entry.given], gold):
-            entry = make_entry(query._replace(infused=gold))
-        return _target(entry, paper_matches(entry.paths, gold), gold)
-
-    return make_target
+            [entry] = processor.make_entries([query._replace(infused=gold)], analyser).values()
+        yield _target(entry, paper_matches(entry.paths, gold), gold)
 
 
 def _target(entry: Entry, best: Sequence[int], gold: Path) -> Target:

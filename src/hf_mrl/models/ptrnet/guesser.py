@@ -1,23 +1,22 @@
 """Guesses at the analyses of any token, from the way that a treebank's tokens begin and end."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain
-from operator import itemgetter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from hf_mrl.lattices.lattice import Path
+from hf_mrl.models.ptrnet.cues import CueTable
 from hf_mrl.models.ptrnet.templates import Prefix, Rewrite, Template
-from hf_mrl.nn.ragged import BoundedCache, distinct
+from hf_mrl.nn.ragged import Array, distinct, owners_of, positions, ranges, regroup, starts_of
 from hf_mrl.text.normalizer import Normalizer
 
-_LONGEST_ENDING = 7
 _LONGEST_PREFIX = 6
 _LONGEST_DROPPED_ENDING = 14
 _LEAST_PREFIX_SHARE = 0.001
-# The weight below which vaguer cues are not worth reading.
-_LEAST_WEIGHT = 0.0005
-_TEMPLATES_A_CUE = 12
 _TEMPLATES_A_STEM = 5
 # How much a body that the treebank has, or whose lemma it has, weighs against a body's spelling alone.
 _BODY_WEIGHT = 6.0
@@ -25,7 +24,6 @@ _STEM_WEIGHT = 1.0
 # A guess is worth this much less for each better one with the same words and tags.
 _REPEAT_DISCOUNT = 0.35
 _LEAST_QUICK_SCORE = 0.01
-_CACHED_BLENDS = 8000
 
 Ranked = list[tuple[int, float]]
 
@@ -39,210 +37,175 @@ class Attestation(NamedTuple):
     frequency: int
 
 
+class Request(NamedTuple):
+    """For up to `limit` guesses. `quickly` neither searches for known lemmas nor weighs the unlikeliest."""
+
+    token: str
+    limit: int
+    quickly: bool = False
+
+
 class Guesser:
-    """Scores each way of cutting off a prefix with each template that suits the body.
+    """Scores each way of cutting off a prefix with each template that suits the rest of the token, its body.
 
     Every entry counts once, however frequent it is, since unseen tokens resemble the rare ones.
     """
 
     def __init__(
         self,
-        entries: Iterable[Attestation],
+        entries: Sequence[Attestation],
         prefixes: Sequence[Prefix],
         templates: Sequence[Template],
         normalizer: Normalizer,
     ) -> None:
         self._prefixes, self._templates, self._lower = prefixes, templates, normalizer.lower
-        self._kinds = list(map(_kind, templates))
-        # Templates that write the same words and tags share a number, which is quick to hash.
-        self._spellings = distinct([(each.form, each.upos) for each in templates])[1].tolist()
-        self._by_cue: dict[Hashable, list[int]] = defaultdict(list)
-        self._by_body: dict[str, list[int]] = defaultdict(list)
-        self._by_opening: dict[str, list[int]] = defaultdict(list)
-        self._tags_after: Counter[tuple[int, Hashable]] = Counter()
-        self._lemma_tags: dict[str, set[str | None]] = defaultdict(set)
-        for entry in entries:
-            self._count(entry)
-        self._prefix_counts = Counter(self._by_opening[""])
-        self._template_counts = Counter(index for indices in self._by_body.values() for index in indices)
-        self._kind_counts: Counter[Hashable] = Counter()
-        for (_, kind), count in self._tags_after.items():
-            self._kind_counts[kind] += count
-        self._by_rule = self._index_lemma_rules()
+        # Templates that write the same words and tags share a number.
+        self._spellings = distinct([(each.form, each.upos) for each in templates])[1]
+        self._by_body: dict[str, dict[int, str]] = {}  # Each template, with the body in its own case.
+        attested = []
+        for token, prefix, template, _ in entries:
+            body = token[len(prefixes[prefix].letters) :]
+            lowered = self._lower(body)
+            if template not in (known := self._by_body.setdefault(lowered, {})):
+                known[template] = body
+                attested.append((body, lowered, template))
+        bodies, lowered_bodies, indices = zip(*attested, strict=True)
+        self._cues = CueTable(bodies, lowered_bodies, np.array(indices))
         self._prefixes_of: dict[str, list[int]] = defaultdict(list)
-        for index in self._prefix_counts:
-            self._prefixes_of[prefixes[index].letters].append(index)
-        # Rankings are made on first use, which keeps loading quick.
-        self._rankings: dict[Hashable, tuple[float, Ranked]] = {}
+        for index, each in enumerate(prefixes):
+            self._prefixes_of[each.letters].append(index)
+        self._tokens, self._token_prefixes, token_templates, _ = zip(*sorted(entries), strict=True)
         self._shares: dict[tuple[str, int], Ranked] = {}
-        self._blends: BoundedCache[Hashable, dict[int, float]] = BoundedCache(_CACHED_BLENDS)
-        self._fits: dict[int, list[float]] = {}
+        # What a prefix cares about: an article suits neither a finite verb nor a possessed noun.
+        kinds, self._kinds = distinct([(t.upos, len(t.suffixes), t.feats.count("=")) for t in templates])
+        counts = np.zeros((len(prefixes), len(kinds)))
+        np.add.at(counts, (self._token_prefixes, self._kinds.take(token_templates)), 1)
+        # How much likelier each kind of template is after each prefix than anywhere.
+        self._fits = (counts + 1) / (np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(entries) + 1)
 
-    def guess(self, token: str, limit: int, *, quickly: bool = False) -> dict[Path, float]:
-        """The likeliest analyses, best first, with shares that add up to at most 1.
+    def guess(self, requests: Sequence[Request]) -> list[dict[Path, float]]:
+        """Each token's likeliest analyses, best first, with shares that add up to at most 1."""
+        owners, prefixes, templates, scores = self._score(requests)
+        counts = np.bincount(owners, minlength=len(requests))
+        limits = 4 * np.array([each.limit for each in requests])
+        kept = positions(counts)["before"] < limits[owners]
+        owners, prefixes, templates, scores = owners[kept], prefixes[kept], templates[kept], scores[kept]
+        # Favour variety, since the right words and tags matter more than the right features.
+        words = (owners * len(self._prefixes) + prefixes) * len(self._templates) + self._spellings[templates]
+        repeats = np.empty_like(words)
+        repeats[words.argsort(stable=True)] = positions(np.unique(words, return_counts=True)[1])["before"]
+        order = np.lexsort((-scores * _REPEAT_DISCOUNT**repeats, owners))
+        columns = (prefixes, templates, scores / np.bincount(owners, scores)[owners])
+        ranked = [regroup(each[order].tolist(), counts.clip(max=limits)) for each in columns]
+        return list(map(self._spell, requests, map(zip, *ranked)))
 
-        `quickly` neither searches for known lemmas nor weighs the unlikeliest guesses.
-        """
-        lowered = self._lower(token)
-        scored: list[tuple[float, int, int]] = []
-        least = _LEAST_QUICK_SCORE if quickly else 0.0
-        for start in range(min(len(token), _LONGEST_PREFIX + 1)):
-            if shares := self._prefix_shares(token[: start + 2], start):
-                body_scores = self._score_body(token[start:], lowered[start:], quickly).items()
-                for prefix, share in shares:
-                    fits = self._fits.get(prefix) or self._fit(prefix)
-                    scored += [
-                        (total, prefix, each)
-                        for each, score in body_scores
-                        if (total := share * score * fits[each]) > least
-                    ]
-        scored.sort(key=itemgetter(0), reverse=True)
-        return self._spell(token, lowered, scored[: 4 * limit], limit)
+    def _score(self, requests: Sequence[Request]) -> tuple[Array, Array, Array, Array]:
+        """The request, prefix, template and score of every guess. Each request's best comes first."""
+        bodies: list[tuple[str, str, bool]] = []
+        cuts: list[tuple[int, int, int, float]] = []
+        for owner, (token, _, quickly) in enumerate(requests):
+            lowered = self._lower(token)
+            for start in range(min(len(token), _LONGEST_PREFIX + 1)):
+                if start and token[:start] not in self._prefixes_of:
+                    continue
+                shares = self._share_out(token[: min(start + 2, _LONGEST_PREFIX)], start)
+                likely = [each for each in shares if each[1] > _LEAST_PREFIX_SHARE or not start]
+                if likely or not start:
+                    cuts += [(owner, len(bodies), *each) for each in likely]
+                    bodies.append((token[start:], lowered[start:], quickly))
+        sizes, templates, scores = self._score_bodies(bodies)
+        table = np.array(cuts).reshape(-1, 4)
+        owners, body_of, prefixes = table[:, :3].T.astype(np.int64)
+        rows, cut = ranges(starts_of(sizes)[body_of], sizes[body_of]), owners_of(sizes[body_of])
+        scores = table[cut, 3] * scores[rows] * self._fits[prefixes[cut], self._kinds[templates][rows]]
+        least = _LEAST_QUICK_SCORE * np.array([each.quickly for each in requests])
+        [kept] = (scores > least[owners][cut]).nonzero()
+        kept = kept[np.lexsort((-scores[kept], owners[cut[kept]]))]
+        return owners[cut[kept]], prefixes[cut[kept]], templates[rows[kept]], scores[kept]
 
-    def _count(self, entry: Attestation) -> None:
-        body = entry.token[len(self._prefixes[entry.prefix].letters) :]
-        lowered, template = self._lower(body), self._templates[entry.template]
-        self._tags_after[entry.prefix, self._kinds[entry.template]] += 1
-        for length in range(min(len(entry.token), _LONGEST_PREFIX) + 1):
-            self._by_opening[entry.token[:length]].append(entry.prefix)
-        if entry.template not in self._by_body[lowered]:
-            self._by_body[lowered].append(entry.template)
-            for cues in _cues(body, lowered):
-                for cue in cues:
-                    self._by_cue[cue].append(entry.template)
-            if template.lemma and (lemma := template.lemma.apply(lowered if template.lowers_lemma else body)):
-                self._lemma_tags[self._lower(lemma)].add(template.upos)
+    def _score_bodies(self, bodies: Sequence[tuple[str, str, bool]]) -> tuple[Array, Array, Array]:
+        """How many templates each body has, and then those and their scores, end to end."""
+        known: list[tuple[int, int, float]] = []
+        for owner, (_, lowered, quickly) in enumerate(bodies):
+            if seen := self._by_body.get(lowered):
+                known += [(owner, template, _BODY_WEIGHT / len(seen)) for template in seen]
+            if not quickly:
+                known += [(owner, each, _STEM_WEIGHT * share) for each, share in self._stem_votes(lowered)]
+        votes = self._cues.votes([each[0] for each in bodies], [each[1] for each in bodies])
+        owners, templates, weights = map(np.append, votes, np.array(known).reshape(-1, 3).T)
+        width = len(self._templates)
+        keys = (owners * width + templates).astype(np.int64)
+        pairs, firsts, pair_of = np.unique(keys, return_index=True, return_inverse=True)
+        # The more telling cue's template comes first, which settles ties.
+        order = (pairs // width * len(keys) + firsts).argsort()
+        sizes = np.bincount(pairs // width, minlength=len(bodies))
+        return sizes, pairs[order] % width, np.bincount(pair_of, weights)[order]
 
-    def _index_lemma_rules(self) -> dict[tuple[str, str], list[tuple[Rewrite, dict[str | None, Ranked]]]]:
-        """Each lemma rule, under the letters it needs, with its commonest templates for each tag."""
-        of_rule: dict[Rewrite, dict[str | None, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for index, count in self._template_counts.items():
-            template = self._templates[index]
-            if template.lemma and "(.+)" in template.lemma.pattern:
-                of_rule[template.lemma][template.upos] += [index] * count
-        by_edges = defaultdict(list)
-        for rule, by_tag in of_rule.items():
-            # A rule with a short ending is tried on many tokens, so it has to earn its place.
-            if sum(map(len, by_tag.values())) + len(rule.edges[1]) > 2:
-                ranked = {tag: _rank(each, _TEMPLATES_A_STEM, unseen=2) for tag, each in by_tag.items()}
-                by_edges[rule.edges].append((rule, ranked))
-        return by_edges
-
-    def _score_body(self, body: str, lowered: str, quickly: bool) -> dict[int, float]:
-        endings, frames = (self._blend(cues) for cues in _cues(body, lowered))
-        evidence = [(1.0, frames.items())]
-        if seen := self._by_body.get(lowered):
-            evidence.append((_BODY_WEIGHT / len(seen), dict.fromkeys(seen, 1.0).items()))
-        return _add(endings.copy(), chain(evidence, () if quickly else self._stem_evidence(lowered)))
-
-    def _blend(self, cues: Sequence[Hashable]) -> dict[int, float]:
-        """The templates' scores under a chain of cues. Many bodies share the part of it that is known."""
-        known = tuple(filter(self._by_cue.__contains__, cues))
-        return self._blends.get(known) or self._blends.add(known, _add({}, self._weigh(known)))
-
-    def _weigh(self, cues: Sequence[Hashable]) -> Iterator[tuple[float, Ranked]]:
-        left = 0.5  # Witten-Bell: each cue takes its share and leaves the rest to the vaguer ones.
-        for cue in cues:
-            if left > _LEAST_WEIGHT:
-                trust, ranked = self._rankings.get(cue) or self._rank_cue(cue)
-                yield left * trust, ranked
-                left *= 1 - trust
-
-    def _stem_evidence(self, lowered: str) -> Iterator[tuple[float, Ranked]]:
+    def _stem_votes(self, lowered: str) -> Iterator[tuple[int, float]]:
+        """The templates that would give the body a lemma which the treebank has, with that lemma's tag."""
+        by_rule, lemma_tags = self._lemma_rules, self._lemma_tags
         for start in range(max(1, len(lowered) - _LONGEST_DROPPED_ENDING), len(lowered) + 1):
             ending = lowered[start:]
             for edges in (("", ending), (lowered[0], ending)):
-                for rule, by_tag in self._by_rule.get(edges, ()):
-                    for tag in self._lemma_tags.get(rule.apply(lowered) or "", ()):
-                        yield _STEM_WEIGHT, by_tag.get(tag, [])
+                for rule, by_tag in by_rule.get(edges, ()):
+                    for tag in lemma_tags.get(rule.apply(lowered) or "", ()):
+                        yield from by_tag.get(tag, ())
 
-    def _rank_cue(self, cue: Hashable) -> tuple[float, Ranked]:
-        indices = self._by_cue[cue]
-        trust = len(indices) / (len(indices) + 4 * len(set(indices)))
-        ranked = _rank(indices, _TEMPLATES_A_CUE) if len(indices) > 1 else [(indices[0], 1.0)]
-        ranking = self._rankings[cue] = (trust, ranked)
-        return ranking
+    @cached_property
+    def _lemma_tags(self) -> dict[str, dict[str | None, None]]:
+        tags: dict[str, dict[str | None, None]] = defaultdict(dict)
+        for lowered, bodies in self._by_body.items():
+            for index, body in bodies.items():
+                _, rule, lowers, upos, *_ = self._templates[index]
+                if lemma := rule and rule.apply(lowered if lowers else body):
+                    tags[self._lower(lemma)][upos] = None
+        return tags
 
-    def _prefix_shares(self, opening: str, length: int) -> Ranked:
-        """The prefixes of `length` letters, and how often the tokens that open as this one does have each."""
-        if not (prefixes := self._prefixes_of.get(opening[:length])):
-            return []
-        while opening not in self._by_opening:
-            opening = opening[:-1]
-        shares = self._share_out(opening, length, prefixes)
-        return [(prefix, share) for prefix, share in shares if share > _LEAST_PREFIX_SHARE or not length]
+    @cached_property
+    def _lemma_rules(self) -> dict[tuple[str, str], list[tuple[Rewrite, dict[str | None, Ranked]]]]:
+        """Each lemma rule, under the letters it needs, with its commonest templates for each tag."""
+        of_rule: dict[Rewrite, dict[str | None, Counter[int]]] = defaultdict(lambda: defaultdict(Counter))
+        for index, count in Counter(each for known in self._by_body.values() for each in known).items():
+            template = self._templates[index]
+            if template.lemma and "(.+)" in template.lemma.pattern:
+                of_rule[template.lemma][template.upos][index] = count
+        by_edges = defaultdict(list)
+        for rule, by_tag in of_rule.items():
+            # A rule with a short ending is tried on many tokens, so it has to earn its place.
+            if sum(map(Counter.total, by_tag.values())) + len((edges := rule.edges)[1]) > 2:
+                by_edges[edges].append((rule, {tag: _rank(counts) for tag, counts in by_tag.items()}))
+        return by_edges
 
-    def _share_out(self, opening: str, length: int, prefixes: Sequence[int]) -> Ranked:
-        """Each opening's counts are smoothed towards those of the one that is a letter shorter."""
-        if (opening, length) not in self._shares:
-            vaguer = dict(self._share_out(opening[:-1], length, prefixes) if len(opening) > length else ())
-            counts, total = Counter(self._by_opening[opening]), len(self._by_opening[opening])
-            shares = [(each, (counts[each] + 8 * vaguer.get(each, 0)) / (total + 8)) for each in prefixes]
-            self._shares[opening, length] = shares
-        return self._shares[opening, length]
+    def _share_out(self, opening: str, length: int) -> Ranked:
+        """The prefixes of `length` letters, and how often the tokens that have this opening have each.
 
-    def _fit(self, prefix: int) -> list[float]:
-        """How much likelier each template is after the prefix than anywhere."""
-        total, own = self._prefix_counts.total(), self._prefix_counts[prefix]
-        ratios = {
-            kind: (self._tags_after[prefix, kind] + 1) / (own * count / total + 1)
-            for kind, count in self._kind_counts.items()
-        }
-        fits = self._fits[prefix] = [ratios.get(kind, 1.0) for kind in self._kinds]
-        return fits
+        The counts are smoothed towards those of the opening that is a letter shorter.
+        """
+        if shares := self._shares.get((opening, length)):
+            return shares
+        vaguer = self._share_out(opening[:-1], length) if len(opening) > length else []
+        first = bisect_left(self._tokens, opening)
+        found = self._token_prefixes[first : bisect_right(self._tokens, opening + "\U0010ffff", first)]
+        if not found:
+            return vaguer
+        shares = self._shares[opening, length] = [
+            (prefix, (found.count(prefix) + 8 * share) / (len(found) + 8))
+            for prefix, share in vaguer or [(each, 0.0) for each in self._prefixes_of.get(opening, ())]
+        ]
+        return shares
 
-    def _spell(
-        self, token: str, lowered: str, scored: Sequence[tuple[float, int, int]], limit: int
-    ) -> dict[Path, float]:
-        """Favour variety, since the right words and tags matter more than the right features."""
-        repeats: dict[Hashable, float] = {}
-        varied = []
-        for score, prefix, index in scored:
-            key = prefix, self._spellings[index]
-            repeats[key] = discount = repeats.get(key, 1.0) * _REPEAT_DISCOUNT
-            varied.append((score * discount, score, prefix, index))
-        total = sum(map(itemgetter(0), scored)) or 1.0
+    def _spell(self, request: Request, ranked: Iterable[tuple[int, int, float]]) -> dict[Path, float]:
+        token, lowered = request.token, self._lower(request.token)
         guesses: dict[Path, float] = {}
-        for _, score, prefix, index in sorted(varied, key=itemgetter(0), reverse=True):
-            (letters, words), template = self._prefixes[prefix], self._templates[index]
-            if rest := template.apply(token[len(letters) :], lowered[len(letters) :]):
+        for prefix, template, share in ranked:
+            letters, words = self._prefixes[prefix]
+            if rest := self._templates[template].apply(token[len(letters) :], lowered[len(letters) :]):
                 path = words + rest
-                guesses[path] = guesses.get(path, 0.0) + score / total
-                if len(guesses) == limit:
+                guesses[path] = guesses.get(path, 0.0) + share
+                if len(guesses) == request.limit:
                     break
         return guesses
 
 
-def _add(
-    scores: dict[int, float], evidence: Iterable[tuple[float, Iterable[tuple[int, float]]]]
-) -> dict[int, float]:
-    for weight, shares in evidence:
-        for index, share in shares:
-            scores[index] = scores.get(index, 0.0) + weight * share
-    return scores
-
-
-def _cues(body: str, lowered: str) -> tuple[list[Hashable], list[Hashable]]:
-    """Two chains of cues, most telling first: the endings, and the frames that root patterns leave."""
-    shape = "a" if body.isalpha() else "9" if body[0].isdigit() else "'" if body[0].isalpha() else "."
-    shape = shape.upper() + "^" if body[0] != lowered[0] else shape
-    size = len(body)
-    endings: list[Hashable] = [shape + lowered[size - n :] for n in range(min(size, _LONGEST_ENDING), -1, -1)]
-    first, end = lowered[0], lowered[-2:]
-    frames: list[Hashable] = [
-        (shape, lowered[:2], end),
-        (shape, size, first, end),
-        (shape, size, first, end[-1]),
-    ]
-    return endings, [*frames, (shape, first)]
-
-
-def _kind(template: Template) -> Hashable:
-    """What a prefix cares about: an article suits neither a finite verb nor a possessed noun."""
-    return template.upos, len(template.suffixes), template.feats.count("=")
-
-
-def _rank(indices: Sequence[int], limit: int, *, unseen: int = 0) -> Ranked:
-    return [
-        (index, count / (len(indices) + unseen)) for index, count in Counter(indices).most_common()[:limit]
-    ]
+def _rank(counts: Counter[int]) -> Ranked:
+    return [(index, count / (counts.total() + 2)) for index, count in counts.most_common(_TEMPLATES_A_STEM)]

@@ -1,16 +1,14 @@
-"""What each pointer sees of a token's candidates, as numpy arrays.
+"""What our pointer sees of a token's candidates: their labels, their places, and who vouches for them.
 
-Ours sees a candidate's labels, its place in the token, and who vouches for it. The paper's sees the form,
-lemma, tag and features of its morphemes. Sets of named features are hashed to ids and kept as bags of bytes,
-which are small and quick to compare.
+Sets of named features are hashed to ids and kept as bags of bytes, which are small and quick to compare.
 """
 
-import struct
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
+from struct import Struct
 from typing import NamedTuple
 from zlib import crc32
 
@@ -18,7 +16,6 @@ import numpy as np
 
 from hf_mrl.lattices import Path
 from hf_mrl.models.ptrnet.candidates import Candidates, Query
-from hf_mrl.models.ptrnet.label_map import merge_repeated_features
 from hf_mrl.models.ptrnet.matching import feature_set, forms, forms_and_tags
 from hf_mrl.models.ptrnet.templates import find_host
 from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
@@ -33,27 +30,33 @@ _IDS, EVIDENCE = 9, 22
 # Shares are scaled to counts, so that one logarithm suits all the evidence.
 _SHARE = 300.0
 _FLAG = 10.0
-# One factor for each piece of evidence, in the order of a row.
+# One factor for each piece of evidence, in the order of the model's weights.
 _SCALES = np.array([*[_FLAG] * 8, *[1] * 4, _FLAG, *[1] * 5, _SHARE, _SHARE, 1, _FLAG], np.float32)
+# Candidates that differ only in features are one reading, and share all of a row but this evidence.
+_OWN_EVIDENCE = [0, 1, 5, 10, 12, 15, 18]
+_pack_reading = Struct(f"{_IDS + EVIDENCE - len(_OWN_EVIDENCE)}f").pack
+_pack_own = Struct(f"{len(_OWN_EVIDENCE)}f").pack
+# Where each piece of evidence lies in a row, which has the reading's numbers first.
+_COLUMNS = _IDS + np.argsort([*np.delete(range(EVIDENCE), _OWN_EVIDENCE), *_OWN_EVIDENCE])
 # A string has a vector because the treebank has it, which must not give a held-out gold word away.
 _LEAST_STRING_COUNT = 2
 
-NGRAM_BUCKETS = 2**14
-_NGRAM_SIZES = (2, 3, 4)
+# A host's tag and features, and the tags of its whole path.
+_Labels = tuple[str | None, str, tuple[str | None, ...]]
 
 
-def _bucket(name: str, buckets: int = BUCKETS) -> int:
+def bucket(name: str, buckets: int = BUCKETS) -> int:
     return crc32(name.encode(errors="surrogatepass")) % buckets
 
 
-def _make_bag(ids: Iterable[int]) -> bytes:
+def make_bag(ids: Iterable[int]) -> bytes:
     return array("H", sorted(ids)).tobytes()
 
 
-def _pack_bags(bags: Sequence[bytes]) -> Arrays:
-    """The `ids` and `offsets` that `torch.nn.functional.embedding_bag` takes."""
-    ids = np.frombuffer(b"".join(bags), np.uint16).astype(np.int64)
-    return {"ids": ids, "offsets": starts_of(lengths_of(bags) // 2)}
+def pack_bags(bags: Sequence[bytes]) -> Arrays:
+    """The arguments of `sum_bags`."""
+    ids, sizes = np.frombuffer(b"".join(bags), np.uint16).astype(np.int64), lengths_of(bags) // 2
+    return {"ids": ids, "owners": owners_of(sizes), "sizes": sizes}
 
 
 class OpenEncoding(NamedTuple):
@@ -75,57 +78,69 @@ class OpenEncoder:
     def encode(self, query: Query, candidates: Candidates, analyser: TreebankAnalyser) -> OpenEncoding:
         token, given, seen = query.token, candidates.given, analyser.seen(query.token)
         count, string_id, vector_id = analyser.host_counts.get, self._string_ids.get, self._vector_ids.get
-        host_place = cache(lambda split: find_host(token, split, analyser.clitics))  # Paths share splits.
-        groups, group_at, outside = _read_outside(query, host_place, analyser)
-        splits = list(map(forms, candidates.paths))
-        places = list(map(host_place, splits))
-        keys = [
-            analyser.host_keys(path[place]) for path, (place, _) in zip(candidates.paths, places, strict=True)
-        ]
-        vouched = {*splits[:given], *candidates.tags[:given], *chain.from_iterable(keys[:given])}
+        lower, hosts = analyser.normalizer.lower, _Hosts(token, analyser.clitics)
+        groups, group_at, outside = _read_outside(query, hosts, analyser)
         total, seen_tags, guessed_tags = sum(seen.values()), _by_tags(seen), _by_tags(candidates.guessed)
+        vouched: set[Hashable] = set()  # What the given candidates have. They come first.
+        splits: dict[int, tuple[tuple[str, ...], int, int, str, bool]] = {}
+        readings: dict[tuple[int, str | None], bytes] = {}
         frames: list[bytes] = []
-        numbers: list[float] = []
-        described = zip(candidates.paths, candidates.tags, splits, places, keys, strict=True)
+        rows: list[bytes] = []
         # This loop runs for every candidate of every new token, so it is kept flat.
-        for path, tags, split, (place, start), (form, form_tag, labelled, lemma, lemma_tag) in described:
-            host, [lemma_text] = path[place], lemma
-            form_count, lemma_count, seen_count = count(form, 0), count(lemma, 0), total and seen.get(path, 0)
-            numbers += (
-                start,
-                start + (len(form) or 1) - 1,
-                start + (len(lemma_text) or 1) - 1,
-                group_at.get(start, 0),
-                form_count >= _LEAST_STRING_COUNT and string_id(form, 0),
-                lemma_count >= _LEAST_STRING_COUNT and string_id(lemma_text, 0),
-                _lemma_shape(host.upos, lemma_text[-1:], form.startswith(lemma_text), form == lemma_text),
-                vector_id(form.strip("_"), 0),
-                vector_id(lemma_text, 0),
-                len(frames) < given,
+        for path, twin, tags in zip(candidates.paths, candidates.twins, candidates.tags, strict=True):
+            if twin not in splits:
+                place, start = hosts[split := forms(path)]
+                form = lower(split[place])
+                splits[twin] = split, place, start, form, bool(count(form))
+            split, place, start, form, is_known = splits[twin]
+            (_, cited, upos, xpos, feats), is_given = path[place], len(frames) < given
+            if not (reading := readings.get((twin, cited))):
+                lemma = lower(cited or "")
+                form_count, lemma_count = count(form, 0), count((lemma,), 0)
+                form_tag, lemma_tag = (form, upos), (lemma, upos, None)
+                if is_given:
+                    vouched.update((split, form_tag, lemma_tag, (lemma,)))
+                reading = readings[twin, cited] = _pack_reading(
+                    start,
+                    start + (len(form) or 1) - 1,
+                    start + (len(lemma) or 1) - 1,
+                    group_at.get(start, 0),
+                    form_count >= _LEAST_STRING_COUNT and string_id(form, 0),
+                    lemma_count >= _LEAST_STRING_COUNT and string_id(lemma, 0),
+                    _lemma_shape(upos, lemma[-1:], form.startswith(lemma), form == lemma),
+                    vector_id(form.strip("_"), 0),
+                    vector_id(lemma, 0),
+                    twin < given,
+                    split in vouched,
+                    form_tag in vouched,
+                    lemma_tag in vouched,
+                    lemma in outside,
+                    given,
+                    total,
+                    total and seen_tags.get(tags, 0),
+                    form_count,
+                    form_count and count(form_tag, 0),
+                    lemma_count,
+                    lemma_count and count(lemma_tag, 0),
+                    guessed_tags.get(tags, 0),
+                    len(lemma),
+                    (cited or "")[:1].isupper(),
+                )
+            labelled, seen_count = (form, upos, feats), total and seen.get(path, 0)
+            if is_given:
+                vouched.add(labelled)
+            own = _pack_own(
+                is_given,
                 candidates.translated.get(path, 0),
-                tags in vouched,
-                split in vouched,
-                form_tag in vouched,
-                labelled in vouched,
-                lemma_tag in vouched,
-                lemma in outside,
-                given,
-                total,
+                is_given or labelled in vouched,
                 seen_count,
-                total and seen_tags.get(tags, 0),
                 seen_count / (total + 1),
-                form_count,
-                form_count and count(form_tag, 0),
-                form_count and count(labelled, 0),
-                lemma_count,
-                lemma_count and count(lemma_tag, 0),
+                is_known and count(labelled, 0),
                 candidates.guessed.get(path, 0),
-                guessed_tags.get(tags, 0),
-                len(lemma_text),
-                (host.lemma or "")[:1].isupper(),
             )
-            frames.append(_frame(path[:place], host[2:], path[place + 1 :]))
-        return OpenEncoding(shorten(token), frames, groups, struct.pack(f"{len(numbers)}f", *numbers))
+            rows += reading, own
+            frames.append(_frame(path[:place], upos, xpos, feats, path[place + 1 :]))
+        return OpenEncoding(shorten(token), frames, groups, b"".join(rows))
 
     def pack(self, encodings: Sequence[OpenEncoding]) -> dict[str, Arrays]:
         """The inputs of `OpenPointer` for these entries, whose candidates lie end to end."""
@@ -139,8 +154,8 @@ class OpenEncoder:
         sizes, token_of = lengths_of(tokens), types[owners, None]
         return {
             "tokens": self._vocabulary.encode(tokens),
-            "frames": _pack_bags(frames),
-            "groups": _pack_bags(groups),
+            "frames": pack_bags(frames),
+            "groups": pack_bags(groups),
             "entries": {"types": types, "groups": group_of, "group_owners": owners_of(group_counts)},
             "candidates": {
                 "owners": owners,
@@ -150,29 +165,37 @@ class OpenEncoder:
                 "strings": ids[:, 4:6],
                 "shapes": ids[:, 6],
                 "vectors": ids[:, 7:9],
-                "evidence": np.log1p(rows[:, _IDS:] * _SCALES) / 2,
+                "evidence": np.log1p(rows[:, _COLUMNS] * _SCALES) / 2,
             },
         }
 
 
+class _Hosts(dict[tuple[str, ...], tuple[int, int]]):
+    """`find_host` for the splits of one token, which its paths share."""
+
+    def __init__(self, token: str, clitics: Mapping[str, int]) -> None:
+        self.token, self.clitics = token, clitics
+
+    def __missing__(self, split: tuple[str, ...]) -> tuple[int, int]:
+        return self.setdefault(split, find_host(self.token, split, self.clitics))
+
+
 def _read_outside(
-    query: Query, host_place: Callable[[tuple[str, ...]], tuple[int, int]], analyser: TreebankAnalyser
-) -> tuple[list[bytes], dict[int, int], set[Hashable]]:
+    query: Query, hosts: _Hosts, analyser: TreebankAnalyser
+) -> tuple[list[bytes], dict[int, int], set[str]]:
     """The groups, the group of each start, and the lemmas: all in the analyser's own labels."""
-    labels: dict[int, set[int]] = defaultdict(set)
+    labels: dict[int, set[_Labels]] = defaultdict(set)
     written = set()
     for path in query.paths:
-        split, path_lemmas, tags, _, feats = zip(*path, strict=True)
-        place, start = host_place(split)
-        labels[start].update(_outside_labels(query.source, tags[place], feats[place], tags))
-        written.add(path_lemmas[place])
-    lemmas: set[Hashable] = {(analyser.normalizer.lower(lemma or ""),) for lemma in written}
+        split, lemmas, tags, _, feats = zip(*path, strict=True)
+        place, start = hosts[split]
+        labels[start].add((tags[place], feats[place], tags))
+        written.add(lemmas[place] or "")
     starts = sorted(labels)
-    groups = [
-        _make_bag([_bucket(f"{query.source} {bool(starts)}")]),
-        *(_make_bag(labels[at]) for at in starts),
-    ]
-    return groups, {start: index for index, start in enumerate(starts, 1)}, lemmas
+    groups = [make_bag([bucket(f"{query.source} {bool(starts)}")])]
+    groups += [_group(query.source, frozenset(labels[start])) for start in starts]
+    group_at = {start: index for index, start in enumerate(starts, 1)}
+    return groups, group_at, set(map(analyser.normalizer.lower, written))
 
 
 def _by_tags(weights: Mapping[Path, float]) -> dict[Hashable, float]:
@@ -184,73 +207,34 @@ def _by_tags(weights: Mapping[Path, float]) -> dict[Hashable, float]:
 
 
 @lru_cache(maxsize=20_000)
-def _frame(prefixes: Path, labels: tuple[str | None, str | None, str], suffixes: Path) -> bytes:
-    upos, xpos, feats = labels
-    names = [f"tag {upos}", f"tags {upos} {xpos}", f"labels {upos} {feats}"]
-    names += chain.from_iterable((each, f"{upos} {each}") for each in feature_set(feats))
-    names += (f"before {word.form} {word.upos}" for word in prefixes)
-    names += (f"after {word.form} {word.upos} {word.feats}" for word in suffixes)
+def _frame(prefixes: Path, upos: str | None, xpos: str | None, feats: str, suffixes: Path) -> bytes:
+    names = [f"before {word.form} {word.upos}" for word in prefixes]
+    names += [f"after {word.form} {word.upos} {word.feats}" for word in suffixes]
     if prefixes:
         names += (f"opens {prefixes[0].upos}", f"leans {prefixes[-1].form} {prefixes[-1].upos} {upos}")
     if suffixes:
         names.append(f"closes {upos} {suffixes[-1].upos} {len(suffixes)}")
-    return _make_bag(map(_bucket, names))
+    return _host_labels(upos, xpos, feats) + make_bag(map(bucket, names))
+
+
+@lru_cache(maxsize=20_000)
+def _host_labels(upos: str | None, xpos: str | None, feats: str) -> bytes:
+    names = [f"tag {upos}", f"tags {upos} {xpos}", f"labels {upos} {feats}"]
+    names += chain.from_iterable((each, f"{upos} {each}") for each in feature_set(feats))
+    return make_bag(map(bucket, names))
+
+
+@lru_cache(maxsize=20_000)
+def _group(source: str, labels: frozenset[_Labels]) -> bytes:
+    return make_bag(set().union(*[_outside_labels(source, *each) for each in labels]))
 
 
 @lru_cache(maxsize=20_000)
 def _outside_labels(source: str, upos: str | None, feats: str, tags: tuple[str | None, ...]) -> list[int]:
     names = ["", *feature_set(feats), f"with {feats}", f"among {tags}"]
-    return [_bucket(f"{source} {upos} {name}") for name in names]
+    return [bucket(f"{source} {upos} {name}") for name in names]
 
 
 @lru_cache(maxsize=20_000)
 def _lemma_shape(upos: str | None, ending: str, opens_form: bool, is_form: bool) -> int:
-    return _bucket(f"lemma {upos} {'' if is_form else ending} {opens_form} {is_form}")
-
-
-class PaperEncoder:
-    """`feature_names` each get a vector of their own. `vector_words` have pretrained vectors."""
-
-    def __init__(self, feature_names: Sequence[str], vector_words: Sequence[str]) -> None:
-        self._feature_names = tuple(feature_names)
-        self._vector_ids = {word: index for index, word in enumerate(vector_words, 1)}
-
-    def encode(self, query: Query, candidates: Candidates, analyser: TreebankAnalyser) -> list[Path]:
-        return candidates.paths
-
-    def pack(self, encodings: Sequence[list[Path]]) -> dict[str, Arrays]:
-        """The inputs of `PaperPointer` for these entries, whose analyses lie end to end."""
-        paths = [path for each in encodings for path in each]
-        morphemes = [word for path in paths for word in path]
-        strings, string_of = distinct([text for word in morphemes for text in (word.form, word.lemma or "")])
-        labels, labels_of = distinct([(word.upos, word.feats) for word in morphemes])
-        vectors = np.array([self._vector_id(text) for text in strings])
-        # Learned n-grams stand in for the words that have no pretrained vector.
-        ngrams = [b"" if vector else _ngrams(text) for text, vector in zip(strings, vectors, strict=True)]
-        return {
-            "strings": {**_pack_bags(ngrams), "vectors": vectors},
-            "morphemes": {
-                "strings": string_of.reshape(-1, 2),
-                "labels": np.array([_label_ids(*each, self._feature_names) for each in labels])[labels_of],
-                "owners": owners_of(lengths_of(paths)),
-                "counts": lengths_of(paths),
-            },
-        }
-
-    def _vector_id(self, text: str) -> int:
-        return self._vector_ids.get(text) or self._vector_ids.get(text.strip("_"), 0)
-
-
-@lru_cache(maxsize=100_000)
-def _ngrams(text: str) -> bytes:
-    marked = f"<{shorten(text)}>"
-    pieces = [
-        marked[start : start + size] for size in _NGRAM_SIZES for start in range(len(marked) - size + 1)
-    ]
-    return _make_bag(_bucket(piece, NGRAM_BUCKETS) for piece in [marked, *pieces])
-
-
-@lru_cache(maxsize=20_000)
-def _label_ids(upos: str | None, feats: str, names: tuple[str, ...]) -> list[int]:
-    present = {item.partition("=")[0]: item for item in merge_repeated_features(feats)}
-    return [_bucket(f"tag {upos}"), *(_bucket(present.get(name, name)) for name in names)]
+    return bucket(f"lemma {upos} {'' if is_form else ending} {opens_form} {is_form}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from hf_mrl.lattices import Morpheme, Path
+from hf_mrl.lattices.lattice import Morpheme, Path, make_morpheme
 from hf_mrl.models.ptrnet.matching import closest, feature_overlap, in_order, likeness
 from hf_mrl.models.ptrnet.treebank_analyser import plain
 from hf_mrl.text.token_kinds import is_private
@@ -29,13 +29,13 @@ _LEAST_LIKENESS = 0.45
 
 def context_keys(path: Path, index: int) -> tuple[Key, ...]:
     """Keys for a word, most specific first. The first two name its form, and the rest only its labels."""
-    word, goes_on = path[index], index + 1 < len(path)
+    (form, _, upos, xpos, feats), goes_on = path[index], index + 1 < len(path)
     before = path[index - 1] if index else _NO_WORD
     return (
-        (before.form, word.form, word.upos, word.feats, goes_on),
-        (word.form, word.upos, word.feats, goes_on),
-        (before.upos, word.upos, word.xpos, word.feats, goes_on),
-        (word.upos, word.xpos, word.feats),
+        (before.form, form, upos, feats, goes_on),
+        (form, upos, feats, goes_on),
+        (before.upos, upos, xpos, feats, goes_on),
+        (upos, xpos, feats),
     )
 
 
@@ -67,20 +67,22 @@ class LabelMap:
         """The translation, then those that give one word a less usual target, each with its share."""
         best, least, unusual = [], 1.0, []
         for index, word in enumerate(path):
-            targets = self.targets(path, index)
-            best.append(_fill(targets[0][0], word))
-            least = min(least, targets[0][1])
-            for target, share in targets[1:]:
+            (target, share), *others = self.targets(path, index)
+            best.append(_fill(target, word))
+            if share < least:
+                least = share
+            for target, share in others:
                 unusual.append((index, _fill(target, word), share))
-        found = [(tuple(best), least)]
+        usual = tuple(best)
+        found = [(path if usual == path else usual, least)]
         for index, word, share in unusual:
             found.append(((*best[:index], word, *best[index + 1 :]), share))
         return found
 
     def targets(self, path: Path, index: int) -> Targets:
         for key in context_keys(path, index):
-            if key in self.table:
-                return self.table[key]
+            if targets := self.table.get(key):
+                return targets
         return [(self._by_features(path[index]), 0.5)]
 
     def disguise(self, gold: Path) -> Path:
@@ -132,7 +134,8 @@ def _fill(target: Morpheme, word: Morpheme) -> Morpheme:
     form, lemma, upos, xpos, feats = target
     form = word.form if form == SAME_FORM else form
     lemma = word.lemma if lemma == SAME_LEMMA else form if lemma == SAME_FORM else lemma
-    return Morpheme(form, lemma, upos, xpos, feats)
+    filled = form, lemma, upos, xpos, feats
+    return word if filled == word else make_morpheme(filled)
 
 
 class _Pair(NamedTuple):
@@ -159,7 +162,7 @@ def learn_label_map(examples: Iterable[tuple[frozenset[Path], Path]]) -> LabelMa
 def _pairs(counts: Mapping[tuple[frozenset[Path], Path], int], label_map: LabelMap) -> list[_Pair]:
     pairs = []
     for (paths, gold), frequency in counts.items():
-        same_length = in_order(path for path in paths if len(path) == len(gold))
+        same_length = in_order([path for path in paths if len(path) == len(gold)])
         translated = [label_map.translate(path) for path in same_length]
         if any(is_private(f"{w.form}\t{w.lemma}") for path in (gold, *same_length) for w in path):
             continue

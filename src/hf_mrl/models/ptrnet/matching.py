@@ -1,6 +1,6 @@
 """Comparing an analyser's paths with the treebank's words."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import lru_cache
 from operator import attrgetter
 
@@ -22,9 +22,12 @@ def forms_and_tags(path: Path) -> Hashable:
     return tuple(map(_form_and_tag, path))
 
 
-def in_order(paths: Iterable[Path]) -> list[Path]:
+def in_order(paths: Collection[Path]) -> list[Path]:
     """An order that depends on the paths alone, so that neither the file nor infusion shows in it."""
-    return sorted(paths, key=lambda path: [value or "" for word in path for value in word])
+    try:
+        return sorted(paths)
+    except TypeError:  # An empty field met a full one, which is rare. The order is the same.
+        return sorted(paths, key=lambda path: [value or "" for word in path for value in word])
 
 
 @lru_cache(maxsize=8192)

@@ -1,17 +1,21 @@
 """The torch half of PtrNetMD, which points at one analysis for each token of a lattice."""
 
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import ClassVar
 
 from torch import Tensor
+from torch.utils.data import default_convert
 from transformers.utils import ModelOutput
 
 from hf_mrl.models.base import MrlConfig, MrlModel
-from hf_mrl.models.ptrnet.pointers import OpenPointer, PaperPointer, pointing_loss
+from hf_mrl.models.ptrnet.candidates import Query
+from hf_mrl.models.ptrnet.pointers import OpenPointer, PaperPointer, log_softmax_by, pointing_loss, softmax_by
 from hf_mrl.models.ptrnet.predictor import PtrNetPredictor
 from hf_mrl.models.ptrnet.processor import PtrNetProcessor
 from hf_mrl.nn.layers import Tensors
-from hf_mrl.runtime.backend import nest
+from hf_mrl.nn.ragged import lengths_of
+from hf_mrl.runtime.backend import nest, unnest
 from hf_mrl.runtime.torch_backend import TorchBackend
 
 # The weights of the open pointer's losses out of context, after the first pass and after the second.
@@ -93,8 +97,15 @@ class PtrNetForLatticeDisambiguation(MrlModel):
         return owner.vectors.weight.data[1:]
 
     def point(self, **inputs: Tensor) -> Tensor:
-        """`forward`'s logits, for a backend whose inputs are flat: `lattice.frames.ids` and the like."""
-        return self(**nest(inputs)).logits
+        """Each choice's probability, from a backend's flat inputs: `lattice.frames.ids` and the like."""
+        sentences, choices, lattice = itemgetter("sentences", "choices", "lattice")(nest(inputs))
+        scores = self.pointer(sentences, choices, **lattice)[-1]
+        return softmax_by(scores, choices["owners"], sentences["entries"].shape[0])
+
+    def sample_stages(self) -> dict[str, Tensors]:
+        queries = [Query(token) for token in ("one", "two", "three", "one")]
+        batch = self.processor.pack(self.processor.entries(queries), lengths_of([queries[:3], queries[3:]]))
+        return {"point": default_convert(unnest(batch))}
 
     def forward(
         self, sentences: Tensors, choices: Tensors, lattice: dict[str, Tensors], gold: Tensors | None = None
@@ -105,12 +116,16 @@ class PtrNetForLatticeDisambiguation(MrlModel):
         their `tags`, and each token's `first` best one.
         """
         owners, count = choices["owners"], len(sentences["entries"])
-        if isinstance(self.pointer, PaperPointer):
-            logits = self.pointer(sentences, choices, **lattice, forced=gold["first"] if gold else None)
-            return PtrNetOutput(pointing_loss(logits, gold["best"], owners, count) if gold else None, logits)
-        stages = self.pointer(sentences, choices, **lattice)
+        is_paper = isinstance(self.pointer, PaperPointer)
+        forced = {"forced": gold["first"]} if gold and is_paper else {}
+        stages = [
+            log_softmax_by(scores, owners, count)
+            for scores in self.pointer(sentences, choices, **lattice, **forced)
+        ]
         if not gold:
             return PtrNetOutput(logits=stages[-1])
+        if is_paper:
+            return PtrNetOutput(pointing_loss(stages[-1], gold["best"], owners, count), stages[-1])
         loss = pointing_loss(stages[-1], gold["tags"], owners, count)
         for weight, logits in zip(_STAGE_WEIGHTS, stages, strict=True):
             loss = loss + weight * pointing_loss(logits, gold["best"], owners, count)

@@ -1,13 +1,13 @@
 """The two pointers in torch. Each takes a softmax over every token's own candidates, which lie end to end."""
 
-from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hf_mrl.models.ptrnet.inputs import BUCKETS, EVIDENCE, NGRAM_BUCKETS
+from hf_mrl.models.ptrnet.inputs import BUCKETS, EVIDENCE
+from hf_mrl.models.ptrnet.paper_inputs import NGRAM_BUCKETS
 from hf_mrl.nn.encoders import CharacterEncoder
 from hf_mrl.nn.layers import Convolutions, Dropout, Embedding, Tensors
 
@@ -22,18 +22,56 @@ _STRING_DROPOUT = 0.15
 _STRING_GAIN = 3.0
 
 
+class _ExportedIndexAdd(torch.autograd.Function):
+    """The exporter's own `index_add` keeps only one of the rows that share an index."""
+
+    @staticmethod
+    def forward(_: Any, sums: Tensor, owners: Tensor, values: Tensor) -> Tensor:
+        return sums.index_add(0, owners[:, 0], values)
+
+    @staticmethod
+    def symbolic(graph: Any, *inputs: Any) -> Any:
+        return graph.op("ScatterND", *inputs, reduction_s="add")
+
+
 def sum_by(values: Tensor, owners: Tensor, count: int) -> Tensor:
-    return values.new_zeros(count, *values.shape[1:]).index_add(0, owners, values)
+    sums = values.new_zeros(count, *values.shape[1:])
+    if torch.jit.is_tracing():
+        return _ExportedIndexAdd.apply(sums, owners[:, None], values)
+    return sums.index_add(0, owners, values)
+
+
+def sum_bags(table: nn.Embedding, ids: Tensor, owners: Tensor, sizes: Tensor) -> Tensor:
+    return sum_by(table(ids), owners, sizes.shape[0])
+
+
+def _peaks_by(scores: Tensor, owners: Tensor, count: int) -> Tensor:
+    return scores.new_full((count,), -torch.inf).scatter_reduce(0, owners, scores.detach(), "amax")
 
 
 def logsumexp_by(scores: Tensor, owners: Tensor, count: int) -> Tensor:
-    peaks = scores.new_full((count,), -torch.inf).scatter_reduce(0, owners, scores.detach(), "amax")
+    peaks = _peaks_by(scores, owners, count)
     return sum_by((scores - peaks[owners]).exp(), owners, count).log() + peaks
 
 
 def log_softmax_by(scores: Tensor, owners: Tensor, count: int) -> Tensor:
     scores = scores.float()
     return scores - logsumexp_by(scores, owners, count).index_select(0, owners)
+
+
+def softmax_by(scores: Tensor, owners: Tensor, count: int) -> Tensor:
+    """Without a logarithm, whose last bit in ONNX Runtime depends on a number's place in its batch."""
+    weights = (scores - _peaks_by(scores, owners, count).index_select(0, owners)).exp()
+    return weights / sum_by(weights, owners, count).index_select(0, owners)
+
+
+def _expected(keys: Tensor, scores: Tensor, owners: Tensor, count: int) -> Tensor:
+    return sum_by(keys * softmax_by(scores, owners, count)[:, None].to(keys.dtype), owners, count)
+
+
+def _exactly(layer: nn.Linear, inputs: Tensor) -> Tensor:
+    """The export keeps this product in floats, which for so narrow a layer are no slower than integers."""
+    return functional.linear(inputs, layer.weight, layer.bias)
 
 
 def pointing_loss(log_probabilities: Tensor, correct: Tensor, owners: Tensor, count: int) -> Tensor:
@@ -46,7 +84,7 @@ class CandidateEncoder(nn.Module):
 
     def __init__(self, config: "PtrNetConfig") -> None:
         super().__init__()
-        size = config.candidate_size
+        self.size = size = config.candidate_size
         self.character_encoder = CharacterEncoder(config)
         self.labels = Embedding(BUCKETS, config.bag_size, deviation=0.05)
         self.read_frame = nn.Linear(config.bag_size, 2 * size)
@@ -64,30 +102,28 @@ class CandidateEncoder(nn.Module):
     def forward(
         self, tokens: Tensors, frames: Tensors, groups: Tensors, entries: Tensors, candidates: Tensors
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Keys, (candidates, size); log-priors, (candidates,); and vectors, (entries, context_size)."""
+        """Keys, (candidates, size); scores, (candidates,); and vectors, (entries, context_size)."""
         states, vectors = self.character_encoder(**tokens)
         vectors = vectors.index_select(0, entries["types"])
-        owners, count = candidates["owners"], len(vectors)
-        group_vectors = self.dropout(self._sum_bags(**groups))
+        owners, count = candidates["owners"], vectors.shape[0]
+        group_vectors = self.dropout(sum_bags(self.labels, **groups))
         outside = sum_by(group_vectors.index_select(0, entries["groups"]), entries["group_owners"], count)
-        framed, direct = self.read_frame(self.dropout(self._sum_bags(**frames))).chunk(2, dim=1)
+        framed = self.read_frame(self.dropout(sum_bags(self.labels, **frames)))
         # The characters where the host starts, where it ends, and where its lemma would end.
-        placed = self.read_places(self.dropout(states)).reshape(_PLACES * len(states), -1)
-        places = candidates["places"] * _PLACES + torch.arange(_PLACES, device=states.device)
-        hidden = self._read_own(candidates) + _sum_rows(
-            (placed, places),
-            (framed, candidates["frames"]),
+        placed = self.read_places(self.dropout(states)).reshape(-1, self.size)
+        hidden = self._read_own(candidates)
+        for table, rows in (
+            *((placed, candidates["places"][:, place] * _PLACES + place) for place in range(_PLACES)),
+            (framed.reshape(-1, self.size), 2 * candidates["frames"]),
             (self.read_group(group_vectors), candidates["groups"]),
             (self.read_token(self.dropout(torch.cat([vectors, outside], 1))), owners),
-        )
-        direct = direct.index_select(0, candidates["frames"])
-        keyed = self.key(self.dropout(hidden.relu()))
-        keys, priors = keyed[:, 1:] + direct, log_softmax_by(keyed[:, 0] * 4, owners, count)
-        expected = sum_by(keys * priors.exp()[:, None].to(keys.dtype), owners, count)
-        return keys, priors, vectors + self.summarize(torch.cat([expected, outside], 1))
-
-    def _sum_bags(self, ids: Tensor, offsets: Tensor) -> Tensor:
-        return functional.embedding_bag(ids, self.labels.weight, offsets, mode="sum")
+        ):
+            hidden = hidden + table.index_select(0, rows)
+        keyed = _exactly(self.key, self.dropout(hidden.relu()))
+        keys = keyed[:, 1:] + framed.reshape(-1, self.size).index_select(0, 2 * candidates["frames"] + 1)
+        priors = keyed[:, 0].float() * 4
+        summary = torch.cat([_expected(keys, priors, owners, count), outside], 1)
+        return keys, priors, vectors + self.summarize(summary)
 
     def _read_own(self, candidates: Tensors) -> Tensor:
         strings = candidates["strings"]
@@ -97,15 +133,7 @@ class CandidateEncoder(nn.Module):
         spelt = self.character_encoder.strings(strings).flatten(1) * _STRING_GAIN
         pretrained = self.dropout(self.vectors(candidates["vectors"]).detach().flatten(1))
         parts = [spelt, pretrained, self.labels(candidates["shapes"]), candidates["evidence"]]
-        return self.read_own(torch.cat(parts, 1))
-
-
-def _sum_rows(*picks: tuple[Tensor, Tensor]) -> Tensor:
-    """For each candidate, the sum of its rows of these tables, without a copy of each row on the way."""
-    tables = [table for table, _ in picks]
-    starts = accumulate(map(len, tables), initial=0)
-    rows = [each.reshape(len(each), -1) + start for (_, each), start in zip(picks, starts, strict=False)]
-    return functional.embedding_bag(torch.cat(rows, 1), torch.cat(tables).float(), mode="sum")
+        return _exactly(self.read_own, torch.cat(parts, 1))
 
 
 class OpenPointer(nn.Module):
@@ -123,20 +151,18 @@ class OpenPointer(nn.Module):
         self.dropout = Dropout(config.dropout)
 
     def forward(self, sentences: Tensors, choices: Tensors, **entries: Tensors) -> list[Tensor]:
-        """Log-probabilities, (choices,): out of context, after the first pass, and after the second."""
+        """Scores, (choices,): out of context, after the first pass, and after the second."""
         keys, priors, vectors = self.candidate_encoder(**entries)
         keys, priors = (each.index_select(0, choices["candidates"]) for each in (keys, priors))
         states = self.dropout(vectors.index_select(0, sentences["entries"]))
-        owners, count = choices["owners"], len(states)
+        owners, count = choices["owners"], states.shape[0]
         stages = [priors]
         for context in self.contexts:
             if len(stages) > 1:
-                chosen = sum_by(keys * stages[-1].exp()[:, None].to(keys.dtype), owners, count)
-                states = states + self.read_choice(self.dropout(chosen))
+                states = states + self.read_choice(self.dropout(_expected(keys, stages[-1], owners, count)))
             states = context(states, sentences["before"], sentences["after"])
             queries = self.query(self.dropout(states)).index_select(0, owners)
-            scores = (queries * keys).sum(dim=1, dtype=torch.float32) * keys.shape[1] ** -0.25
-            stages.append(log_softmax_by(priors + scores, owners, count))
+            stages.append(priors + (queries * keys).float().sum(dim=1) * self.candidate_encoder.size**-0.25)
         return stages
 
 
@@ -153,7 +179,8 @@ class MorphologicalEmbedding(nn.Module):
 
     def forward(self, strings: Tensors, morphemes: Tensors) -> Tensor:
         """(analyses, size)."""
-        texts = functional.embedding_bag(strings["ids"], self.ngrams.weight, strings["offsets"], mode="mean")
+        offsets = strings["sizes"].cumsum(0) - strings["sizes"]
+        texts = functional.embedding_bag(strings["ids"], self.ngrams.weight, offsets, mode="mean")
         texts = texts + self.vectors(strings["vectors"]).detach()
         properties = [functional.embedding(morphemes["strings"], texts), self.labels(morphemes["labels"])]
         embedded = torch.cat([each.flatten(1) for each in properties], dim=1)
@@ -203,9 +230,9 @@ class PaperPointer(nn.Module):
         choices: Tensors,
         strings: Tensors,
         morphemes: Tensors,
-        forced: Tensor | None,
-    ) -> Tensor:
-        """Log-probabilities, (choices,). The decoder is fed each token's `forced` choice, or else its own."""
+        forced: Tensor | None = None,
+    ) -> list[Tensor]:
+        """Scores, (choices,). The decoder is fed each token's `forced` choice, or else its own."""
         owners, steps = choices["owners"], sentences["before"]
         rows = (steps == 0).cumsum(0) - 1
         # LSTMs are slower and less steady in half precision.
@@ -213,12 +240,10 @@ class PaperPointer(nn.Module):
             embedded = self.embedding(strings, morphemes).index_select(0, choices["candidates"])
             encoded = self.encoder(embedded, rows[owners])
             if forced is None:
-                scores = self._decode(embedded, encoded, rows[owners], steps[owners])
-            else:
-                previous = embedded.index_select(0, forced.roll(1)) * (steps > 0)[:, None]
-                queries = _run(self.decoder, self.dropout(previous), rows, steps)
-                scores = (queries.index_select(0, owners) * encoded).sum(dim=1)
-        return log_softmax_by(scores, owners, len(steps))
+                return [self._decode(embedded, encoded, rows[owners], steps[owners])]
+            previous = embedded.index_select(0, forced.roll(1)) * (steps > 0)[:, None]
+            queries = _run(self.decoder, self.dropout(previous), rows, steps)
+            return [(queries.index_select(0, owners) * encoded).sum(dim=1)]
 
     def _decode(self, embedded: Tensor, encoded: Tensor, rows: Tensor, steps: Tensor) -> Tensor:
         """Greedy scores, (choices,). `rows` and `steps` give each choice its sentence and token."""

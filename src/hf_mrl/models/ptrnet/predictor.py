@@ -1,19 +1,17 @@
 """The one prediction function of PtrNetMD, for lattices and for raw tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from hf_mrl.documents import Document, Sentence
 from hf_mrl.errors import CheckpointError
 from hf_mrl.lattices import Lattice, Path
 from hf_mrl.lattices.analysers import open_analyser
 from hf_mrl.models.predictions import (
     Analysis,
     GivenWords,
-    Placer,
     Predictions,
     doubt_foreign,
     rank_alternatives,
@@ -93,12 +91,6 @@ class PtrNetPredictor:
         marks = (OUTSIDE_LATTICE if ranked[0][0] >= entry.given else None for entry, ranked in choices)
         found.columns["misc"] = [mark for mark, path in zip(marks, found.analyses, strict=True) for _ in path]
         return found
-
-    def stream(self, lattices: Sequence[tuple[Lattice, None]]) -> Iterator[tuple[Lattice, Document]]:
-        place = Placer(self.answer([self.ask(lattice) for lattice, _ in lattices]))
-        for lattice, _ in lattices:
-            tokens = place([token.text for token in lattice.tokens], [0] * len(lattice.tokens))
-            yield lattice, Document(None, "", [Sentence(lattice.id, 0, 0, tokens)])
 
     def _queries(self, sentences: Sequence[Sequence[str]]) -> list[list[Query]]:
         texts = list(dict.fromkeys(chain.from_iterable(sentences)))

@@ -2,15 +2,16 @@
 
 import pathlib
 from array import array
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from hf_mrl.lattices import Path
 from hf_mrl.models.processing import MrlProcessor
-from hf_mrl.models.ptrnet.candidates import LATTICE, Query, closed_candidates, open_candidates
-from hf_mrl.models.ptrnet.inputs import OpenEncoder, PaperEncoder
+from hf_mrl.models.ptrnet.candidates import LATTICE, Query, closed_candidates, open_candidates, wanted_guesses
+from hf_mrl.models.ptrnet.inputs import OpenEncoder
 from hf_mrl.models.ptrnet.label_map import LabelMap
+from hf_mrl.models.ptrnet.paper_inputs import PaperEncoder
 from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
 from hf_mrl.nn.characters import CharacterVocabulary
 from hf_mrl.nn.ragged import (
@@ -98,25 +99,26 @@ class PtrNetProcessor(MrlProcessor):
             "num_vectors": len(self.vector_words),
         }
 
-    def entry(self, query: Query, analyser: TreebankAnalyser) -> Entry:
-        """Training passes an `analyser` that has not seen the token's sentence."""
-        list_candidates = closed_candidates if self.pointer == "paper" else open_candidates
-        candidates = list_candidates(query, analyser, self.label_maps.get(query.source, _UNCHANGED))
-        firsts: dict[Hashable, int] = {}
-        twins = [firsts.setdefault(tags, index) for index, tags in enumerate(candidates.tags)]
-        encoding = self.encoder.encode(query, candidates, analyser)
-        return Entry(candidates.paths, candidates.given, array("i", twins).tobytes(), encoding)
+    def make_entries(self, queries: Sequence[Query], analyser: TreebankAnalyser) -> dict[Query, Entry]:
+        """Training passes an `analyser` that has not seen the tokens' sentences."""
+        closed = self.pointer == "paper"
+        list_candidates = closed_candidates if closed else open_candidates
+        guesses = analyser.guess([wanted_guesses(query, analyser, closed=closed) for query in queries])
+        entries = {}
+        for query, guessed in zip(queries, guesses, strict=True):
+            found = list_candidates(query, guessed, analyser, self.label_maps.get(query.source, _UNCHANGED))
+            encoding = self.encoder.encode(query, found, analyser)
+            entries[query] = Entry(found.paths, found.given, array("i", found.twins).tobytes(), encoding)
+        return entries
 
     def entries(self, queries: Sequence[Query]) -> list[Entry]:
         """Equal queries share one entry."""
-        found = {
-            query: self._entries.get(query) or self.entry(query, self.analyser)
-            for query in dict.fromkeys(queries)
-        }
-        for query, entry in found.items():
-            if query not in self._entries and len(query.paths) <= _MOST_CACHED_PATHS:
+        found: dict[Query, Any] = {query: self._entries.get(query) for query in queries}
+        made = self.make_entries([query for query, entry in found.items() if not entry], self.analyser)
+        for query, entry in made.items():
+            if len(query.paths) <= _MOST_CACHED_PATHS:
                 self._entries.add(query, entry)
-        return [found[query] for query in queries]
+        return list(map((found | made).__getitem__, queries))
 
     def pack(self, entries: Sequence[Entry], lengths: Array) -> dict[str, Any]:
         """The model's inputs, for sentences of `lengths` tokens laid end to end."""

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from hf_mrl.heads.edits import rewriting_edits
-from hf_mrl.lattices.lattice import Morpheme, Path
+from hf_mrl.lattices.lattice import Path, make_morpheme
 
 
 class Rewrite(NamedTuple):
@@ -17,6 +17,8 @@ class Rewrite(NamedTuple):
     output: str
 
     def apply(self, text: str) -> str | None:
+        if self == KEEP:
+            return text or None
         match = _compiled(self.pattern).fullmatch(text)
         return self.output.format(*match.groups()) if match else None
 
@@ -49,11 +51,12 @@ class Template(NamedTuple):
     suffixes: Path
 
     def apply(self, body: str, lowered: str) -> Path | None:
-        form = body if self.form == KEEP else self.form.apply(body)
-        lemma = self.lemma and self.lemma.apply(lowered if self.lowers_lemma else body)
-        if form is None or (self.lemma and lemma is None):
+        form_rule, lemma_rule, lowers_lemma, upos, xpos, feats, suffixes = self
+        form = form_rule.apply(body)
+        lemma = lemma_rule and lemma_rule.apply(lowered if lowers_lemma else body)
+        if form is None or (lemma_rule and lemma is None):
             return None
-        return (Morpheme(form, lemma or None, self.upos, self.xpos, self.feats), *self.suffixes)
+        return (make_morpheme((form, lemma or None, upos, xpos, feats)), *suffixes)
 
 
 def find_host(token: str, forms: Sequence[str], clitics: Mapping[str, int]) -> tuple[int, int]:

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import starmap
 from typing import Any, Self
 
 from hf_mrl.documents import parse_pairs
 from hf_mrl.lattices import Morpheme, Path
-from hf_mrl.models.ptrnet.guesser import Attestation, Guesser
+from hf_mrl.models.ptrnet.guesser import Attestation, Guesser, Request
 from hf_mrl.models.ptrnet.templates import Prefix, Rewrite, Template, find_host, make_template
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.token_kinds import count_scripts, is_private
@@ -18,6 +18,7 @@ from hf_mrl.text.token_kinds import count_scripts, is_private
 AnalysedToken = tuple[str, Path]
 
 _GUESSES = 20
+_GUESSED_AT_ONCE = 256
 _LEAST_CLITIC_COUNT = 3
 
 
@@ -30,6 +31,8 @@ class TreebankAnalyser:
     _templates: Sequence[Template]
     clitics: Mapping[str, int]
     normalizer: Normalizer
+    # Analyses are spelt out on first use, which keeps loading quick.
+    _seen: dict[str, dict[Path, int]] = field(default_factory=dict, init=False)
 
     @classmethod
     def fit(cls, tokens: Iterable[AnalysedToken], normalizer: Normalizer) -> Self:
@@ -48,16 +51,32 @@ class TreebankAnalyser:
         return cls(entries, list(prefixes), list(templates), clitics, normalizer)
 
     def analyse(self, tokens: Sequence[str]) -> list[list[Path]]:
-        return [list(self.seen(token) | self.guess(token, _GUESSES)) for token in tokens]
+        guesses = self.guess([Request(token, _GUESSES) for token in tokens])
+        return [list(self.seen(token) | each) for token, each in zip(tokens, guesses, strict=True)]
 
     def seen(self, token: str) -> dict[Path, int]:
         """The token's analyses in the treebank, with their counts."""
-        return self._seen.get(token, {})
+        seen = self._seen.get(token)
+        if seen is None and token in self._by_token:
+            seen = self._seen[token] = {
+                self._prefixes[prefix].words + rest: frequency
+                for _, prefix, template, frequency in self._by_token[token]
+                if (rest := self._spell(token[len(self._prefixes[prefix].letters) :], template))
+            }
+        return seen or {}
 
-    def guess(self, token: str, limit: int, *, quickly: bool = False) -> dict[Path, float]:
-        """Never empty: a token that no template suits is one word with the commonest tag."""
-        guesses = self._guesser.guess(token, limit, quickly=quickly)
-        return guesses or {(Morpheme(token, token, self._commonest_tag),): 1.0}
+    def guess(self, requests: Sequence[Request]) -> list[dict[Path, float]]:
+        """Empty only for a limit of 0: a token that no template suits is one word with the commonest tag."""
+        wanted = [each for each in requests if each.limit]
+        guesses = (
+            guessed
+            for start in range(0, len(wanted), _GUESSED_AT_ONCE)
+            for guessed in self._guesser.guess(wanted[start : start + _GUESSED_AT_ONCE])
+        )
+        return [
+            next(guesses) or {(Morpheme(token, token, self._commonest_tag),): 1.0} if limit else {}
+            for token, limit, _ in requests
+        ]
 
     def label(self, token: str, forms: Sequence[str]) -> list[Path]:
         """Analyses that have the given forms: the host is guessed, and other words get their commonest."""
@@ -74,20 +93,21 @@ class TreebankAnalyser:
 
     @cached_property
     def host_counts(self) -> dict[Hashable, int]:
-        """How often each host word was seen, under each of the keys that `host_keys` gives."""
+        """How often each host word was seen, in lower case.
+
+        The keys are form, (form, tag), (form, tag, features), (lemma,) and (lemma, tag, None).
+        """
+        bodies: dict[tuple[str, int], int] = {}
+        for token, prefix, template, frequency in self._entries:
+            body = token[len(self._prefixes[prefix].letters) :], template
+            bodies[body] = bodies.get(body, 0) + frequency
         counts: dict[Hashable, int] = {}
-        for token, paths in self._seen.items():
-            for path, count in paths.items():
-                host, _ = find_host(token, [word.form for word in path], self.clitics)
-                for key in self.host_keys(path[host]):
+        for (letters, template), count in bodies.items():
+            for form, lemma, upos, _, feats in self._spell(letters, template)[:1]:
+                form, lemma = self.normalizer.lower(form), self.normalizer.lower(lemma or "")
+                for key in (form, (form, upos), (form, upos, feats), (lemma,), (lemma, upos, None)):
                     counts[key] = counts.get(key, 0) + count
         return counts
-
-    def host_keys(self, host: Morpheme) -> tuple[str, Hashable, Hashable, tuple[str], Hashable]:
-        """In lower case: form, (form, tag), (form, tag, features), (lemma,) and (lemma, tag, None)."""
-        form, lemma, upos, _, feats = host
-        form, lemma = self.normalizer.lower(form), self.normalizer.lower(lemma or "")
-        return form, (form, upos), (form, upos, feats), (lemma,), (lemma, upos, None)
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
@@ -97,9 +117,8 @@ class TreebankAnalyser:
 
     @cached_property
     def tags(self) -> set[str | None]:
-        return {word.upos for word in self._commonest_words.values()} | {
-            each.upos for each in self._templates
-        }
+        clitics = [each.words for each in self._prefixes] + [each.suffixes for each in self._templates]
+        return {word.upos for path in clitics for word in path} | {each.upos for each in self._templates}
 
     @cached_property
     def feature_names(self) -> list[str]:
@@ -113,8 +132,8 @@ class TreebankAnalyser:
 
     def tokens(self) -> Iterator[AnalysedToken]:
         """What it was fitted on, in another order."""
-        for token, paths in self._seen.items():
-            for path, count in paths.items():
+        for token in self._by_token:
+            for path, count in self.seen(token).items():
                 yield from [(token, path)] * count
 
     def to_dict(self) -> dict[str, Any]:
@@ -140,19 +159,19 @@ class TreebankAnalyser:
     def _guesser(self) -> Guesser:
         return Guesser(self._entries, self._prefixes, self._templates, self.normalizer)
 
+    def _spell(self, body: str, template: int) -> Path:
+        return self._templates[template].apply(body, self.normalizer.lower(body)) or ()
+
     @cached_property
-    def _seen(self) -> dict[str, dict[Path, int]]:
-        seen: dict[str, dict[Path, int]] = {}
-        for token, prefix, template, frequency in self._entries:
-            letters, words = self._prefixes[prefix]
-            body = token[len(letters) :]
-            if rest := self._templates[template].apply(body, self.normalizer.lower(body)):
-                seen.setdefault(token, {})[words + rest] = frequency
-        return seen
+    def _by_token(self) -> dict[str, list[Attestation]]:
+        by_token: dict[str, list[Attestation]] = {}
+        for entry in self._entries:
+            by_token.setdefault(entry.token, []).append(entry)
+        return by_token
 
     @cached_property
     def _commonest_words(self) -> dict[str, Morpheme]:
-        counts = Counter(word for paths in self._seen.values() for path in paths for word in path)
+        counts = Counter(word for token in self._by_token for path in self.seen(token) for word in path)
         return {word.form: word for word, _ in reversed(counts.most_common())}
 
     @cached_property
