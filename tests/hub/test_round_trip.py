@@ -10,9 +10,7 @@ from support.lattice_samples import ROOT, save
 from support.toy_cats import cats_command
 from support.toy_hebrew import SMALL, toy_corpus
 
-import hf_mrl
 from hf_mrl import checkpoints
-from hf_mrl.checkpoints.graphs import is_exportable
 
 TEXT = "הכלב ראה תיק ספרו."
 FORMS = ["ה", "כלב", "ראה", "תיק", "ספר_", "_של_", "_הוא", "."]
@@ -59,13 +57,6 @@ def hub():
         yield server
 
 
-def files_of(architecture):
-    has_graphs = is_exportable(
-        checkpoints.read_json(hf_mrl.model_path(f"{architecture}-hebrew"), "config.json")
-    )
-    return MODEL_FILES if has_graphs else MODEL_FILES - {checkpoints.GRAPHS}
-
-
 @pytest.fixture(scope="module", params=["cats", "ptrnet"])
 def run(request, hub, tmp_path_factory):
     """The architecture, and the folder of a run that was pushed to org/ARCHITECTURE-hebrew."""
@@ -92,7 +83,7 @@ def test_every_commit_is_a_whole_private_model_with_its_card(hub, run):
             scores, abs=0.006
         )
         assert f'from_pretrained("org/{architecture}-hebrew")' in card.text
-    assert all(repository.files[name] == (out / name).read_bytes() for name in files_of(architecture))
+    assert all(repository.files[name] == (out / name).read_bytes() for name in MODEL_FILES)
 
 
 def test_a_new_process_uses_the_model_a_corpus_and_the_metric(hub, run, tmp_path, tmp_path_factory):
@@ -226,4 +217,4 @@ model.save_pretrained("saved", push_to_hub=True, repo_id="org/{architecture}-sav
     run_python("-c", script, env=environment(hub, tmp_path / "home"), cwd=tmp_path)
     for name in ("copy", "saved"):
         repository = hub.repositories["model", f"org/{architecture}-{name}"]
-        assert (set(repository.files), repository.private) == (files_of(architecture), True)
+        assert (set(repository.files), repository.private) == (MODEL_FILES, True)

@@ -68,7 +68,7 @@ class PtrNetProcessor(MrlProcessor):
         feature_names: Sequence[str],
         vector_words: Sequence[str] = (),
     ) -> None:
-        super().__init__(splitter)
+        super().__init__(splitter.with_options(knows=analyser.knows))
         self.scripts = characters.scripts
         self.pointer, self.analyser = pointer, analyser
         self.label_maps, self.characters, self.vector_words = label_maps, characters, list(vector_words)

@@ -65,6 +65,11 @@ class TreebankAnalyser:
             }
         return seen or {}
 
+    def knows(self, word: str) -> bool:
+        """Whether the treebank has it as a form or a lemma, in any case."""
+        lowered = self.normalizer.lower(word)
+        return lowered in self.host_counts or (lowered,) in self.host_counts
+
     def guess(self, requests: Sequence[Request]) -> list[dict[Path, float]]:
         """Empty only for a limit of 0: a token that no template suits is one word with the commonest tag."""
         wanted = [each for each in requests if each.limit]
