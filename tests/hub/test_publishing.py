@@ -87,7 +87,8 @@ def test_scores_become_a_card_which_other_weights_make_stale(tmp_path_factory, t
     settings = json.loads((folder / checkpoints.PROCESSOR).read_text(encoding="utf-8"))
     settings["about"]["name"] = "cats-hebrew"
     checkpoints.write_json(folder, checkpoints.PROCESSOR, settings)
-    for name in ("hub_cards/build.py", "hub_cards/descriptions.toml", "benchmarks/score_models.py"):
+    scoring = "benchmarks/score_models.py", "benchmarks/treebanks.toml"
+    for name in ("hub_cards/build.py", "hub_cards/descriptions.toml", *scoring):
         save(tmp_path, name, (ROOT / name).read_text(encoding="utf-8"))
     monkeypatch.setattr(locating, "_SHIPPED", folder.parent)
     monkeypatch.setattr(cards, "ROOT", tmp_path)

@@ -73,8 +73,8 @@ def _long_line(first: Part, rest: Iterator[Part]) -> Iterator[str]:
     del fields["text"], fields["sentences"]
     has_entities = fields.pop("entities", None) is not None
     yield to_json(fields)[:-1] + ',"sentences":['
-    separator, spool = "", partial(SpooledTemporaryFile, _SPOOL_CHARACTERS, "w+", encoding="utf-8")
-    with spool() as text, spool() as entities:
+    separator = ""
+    with _spool() as text, _spool() as entities:
         for part in chain([first], rest):
             text.write(to_json(part.document.text)[1:-1])
             if has_entities and (found := entities_to_dicts(part.document, part.offset)):
@@ -89,6 +89,10 @@ def _long_line(first: Part, rest: Iterator[Part]) -> Iterator[str]:
             yield opening
             yield from iter(partial(file.read, _SPOOL_CHARACTERS), "")
     yield '"}\n'
+
+
+def _spool() -> SpooledTemporaryFile[str]:
+    return SpooledTemporaryFile(_SPOOL_CHARACTERS, "w+", encoding="utf-8")
 
 
 def _sentence_pieces(separator: str, sentence: Sentence, offset: int) -> Iterator[str]:

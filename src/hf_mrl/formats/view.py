@@ -103,7 +103,7 @@ def _sentence(sentence: Sentence, document: Document) -> Iterator[str]:
 
 def _marked(sentence: Sentence, mentions: list[tuple[str, slice]], text: str) -> str:
     """The sentence's text, with its entities marked."""
-    words, pieces, end = sentence.words, [], sentence.start
+    words, pieces, end = sentence.words, list[str](), sentence.start
     for category, span in mentions:
         start, before, end = words[span.start].start, end, words[span.stop - 1].end
         mention = f"{escape(text[start:end])}<small>{escape(category)}</small>"

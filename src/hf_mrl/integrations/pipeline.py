@@ -72,7 +72,8 @@ class MorphologicalAnalysisPipeline(Pipeline):
             raise HfMrlError("a row has no 'text'; choose its column with KeyDataset(dataset, COLUMN)")
         return input_["text"] if isinstance(input_, Mapping) else input_
 
-    def _forward(self, input_tensors: Any, n_best: int | None = None, **options: Any) -> Any:
+    def _forward(self, input_tensors: Any, **options: Any) -> Any:
+        n_best = options.pop("n_best", None)
         return self._analyzer(options)(input_tensors, n_best=n_best)
 
     def postprocess(self, model_outputs: Any, **_: Any) -> dict[str, Any]:
