@@ -164,7 +164,7 @@ def _affix_hashes(points: Array, before: Array, after: Array) -> Array:
 def _kinds(points: Array) -> Array:
     kinds = _KIND_OF[points]
     if not kinds.all():
-        for point in np.unique(points[kinds == 0]).tolist():
+        for point in set(points[kinds == 0].tolist()):
             category = unicodedata.category(chr(point))
             _KIND_OF[point] = next(i for i, kind in enumerate(KINDS, 1) if category.startswith(kind))
         kinds = _KIND_OF[points]

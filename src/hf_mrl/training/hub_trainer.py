@@ -29,14 +29,14 @@ class HubTrainer(Trainer):
     Only a model's own files are uploaded, never the rest of `output_dir`. Only `hub_private_repo=False`
     allows a public repository, since the vocabularies hold words of the training text.
 
-    `saves_half_precision` makes the finished model's weights `compact`. Checkpoints stay exact.
+    `saves_compactly` makes the finished model's weights `compact`. Checkpoints stay exact.
     """
 
     processing_class: Any
     model: Any
     train_dataset: Any
     hub_model_id: Any
-    saves_half_precision = False
+    saves_compactly = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self._pushes: list[Future[Any]] = []
@@ -123,7 +123,7 @@ class HubTrainer(Trainer):
             return
         folder = Path(output_dir or self.out)
         model = self.accelerator.unwrap_model(self.model, keep_torch_compile=False)
-        model.save_pretrained(folder, compact=is_finished and self.saves_half_precision, graphs=is_finished)
+        model.save_pretrained(folder, compact=is_finished and self.saves_compactly, graphs=is_finished)
         write_training_card(folder, self.hub_model_id or "path/to/this/folder")
 
     def _push_from_checkpoint(self, checkpoint_folder: str) -> None:

@@ -21,7 +21,7 @@ _FINE_TUNING_RATE = 1e-3
 
 
 def train_model(design: Design, treebanks: Sequence[Treebank], settings: RunSettings) -> None:
-    """Train, and leave the best model in `settings.out`, in half precision.
+    """Train, and leave the best model in `settings.out`, with compact weights.
 
     Args:
         design: a `checked` design of the architecture.
@@ -51,7 +51,7 @@ def train_model(design: Design, treebanks: Sequence[Treebank], settings: RunSett
         **design.trainer_options(treebanks),
     )
     _report_on_standard_error(trainer)
-    trainer.saves_half_precision = True
+    trainer.saves_compactly = True
     if design.base:
         say(f"before, on dev, from its tokens: {_format_scores(trainer.evaluate_other(design.base))}")
     if not settings.resume:
