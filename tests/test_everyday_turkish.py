@@ -12,7 +12,7 @@ from recipes.everyday.turkish_lexicon import Lexicon
 from recipes.everyday.turkish_mending import Mender
 from recipes.everyday.turkish_schemes import annotate
 from recipes.everyday.turkish_sentences import from_frame
-from recipes.everyday.turkish_treebank import Sentence, Token
+from recipes.everyday.turkish_treebank import Sentence, Token, read
 
 STEMS = """
 kitap
@@ -77,10 +77,10 @@ def test_a_stem_inflects_and_is_found_again(lexicon, lemma, tags, word):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "words"), [("boun", ["geliyor", "dun"]), ("imst", ["geliyordun"])], ids=["boun", "imst"]
+    ("scheme", "words"), [("boun", ["gelecek", "tin"]), ("imst", ["gelecektin"])], ids=["boun", "imst"]
 )
 def test_each_scheme_cuts_a_compound_tense_its_own_way(lexicon, scheme, words, tmp_path):
-    [reading] = lexicon.readings("geliyordun")
+    [reading] = lexicon.readings("gelecektin")
     sentence = from_frame([Filled(annotate(scheme, *reading))], capital=False, in_ascii=False)
     (tmp_path / "a.conllu").write_text(sentence.conllu(), encoding="utf-8")
     [token] = read_conllu(tmp_path / "a.conllu")[0].tokens
@@ -104,3 +104,22 @@ def test_mending(lexicon, given, lemma, feature):
     Mender("boun", lexicon).mend(Sentence([], [Token(row, [row])]))
     assert row[2] == lemma
     assert feature in row[5].split("|")
+
+
+def test_a_copula_is_cut_or_joined_and_the_tree_follows(lexicon, tmp_path):
+    path = tmp_path / "a.conllu"
+    rows = """1 kitaptır kitap NOUN _ Case=Nom 2 ccomp _ NER=B-LAW
+        2-3 diyordu _ _ _ _ _ _ _ SpaceAfter=No
+        2 diyor de VERB Ptcp _ 0 root _ NER=O
+        3 du y AUX Zero _ 2 cop _ NER=O
+        4 . . PUNCT Stop _ 3 punct _ NER=O"""
+    path.write_text("".join("\t".join(row.split()) + "\n" for row in rows.splitlines()), encoding="utf-8")
+    [sentence] = map(Mender("boun", lexicon).mend, read(path))
+    rows = [line.split("\t") for line in sentence.conllu().strip().splitlines()]
+    assert [" ".join([*row[:2], *row[6:8], row[9]]) for row in rows] == [
+        "1-2 kitaptır _ _ _",
+        "1 kitap 3 ccomp NER=B-LAW",
+        "2 tır 1 cop NER=I-LAW",
+        "3 diyordu 0 root NER=O|SpaceAfter=No",
+        "4 . 3 punct NER=O",
+    ]

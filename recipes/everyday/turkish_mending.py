@@ -3,10 +3,11 @@
 import math
 import re
 
+from recipes.everyday.turkish_boun import harmonised
 from recipes.everyday.turkish_grammar import CASES, Inflection, attach, lower
 from recipes.everyday.turkish_lexicon import WITHOUT_CIRCUMFLEX, Lexicon, Reading, key_of
 from recipes.everyday.turkish_schemes import PRONOUNS, Word, annotate, negation, parse, pronoun, spell
-from recipes.everyday.turkish_treebank import Sentence
+from recipes.everyday.turkish_treebank import Sentence, Token, make_token
 
 _OPEN_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
 _PERSONAL = {
@@ -29,6 +30,16 @@ def _person(words: list[Word]) -> str | None:
     return next((person for word in words[::-1] if (person := parse(word.feats).get("Person"))), None)
 
 
+def _recut(token: Token, words: list[Word], sentence: Sentence) -> Token:
+    """Return the token with other words, of which the first takes the old ones' place in the tree."""
+    own = [row[0] for row in token.rows]
+    head, relation = next(row[6:8] for row in token.rows if row[6] not in own)
+    for row in (row for other in sentence.tokens for row in other.rows if row[6] in own):
+        row[6] = own[0]
+    notes = dict.fromkeys(f"{token.rows[0][9]}|{token.row[9]}".split("|"))
+    return make_token(words, own[0], "|".join(notes), head, relation)
+
+
 class Mender:
     """Mends sentences that are annotated in `scheme`."""
 
@@ -39,13 +50,23 @@ class Mender:
         self._negations = {word.form: word for word in (negation(scheme, wanted) for wanted in predicates)}
 
     def mend(self, sentence: Sentence) -> Sentence:
-        """Correct `sentence` in place, and return it. Its words and its tree stay as they are."""
-        for token in sentence.tokens:
+        """Correct `sentence` in place, and return it. Its tree changes where a copula is cut or joined."""
+        is_recut = False
+        for index, token in enumerate(sentence.tokens):
             key = (token.row[1], *(column for row in token.rows for column in row[1:6]))
             if key not in self._seen:
-                self._seen[key] = self._mended(token.row[1], token.words)
-            for row, word in zip(token.rows, self._seen[key], strict=True):
-                row[2:6] = word[1:]
+                words = self._mended(token.row[1], token.words)
+                self._seen[key] = (
+                    harmonised(token.row[1], words, self._lexicon) if self._scheme == "boun" else words
+                )
+            words = self._seen[key]
+            if len(words) == len(token.rows):
+                for row, word in zip(token.rows, words, strict=True):
+                    row[2:6] = word[1:]
+            else:
+                sentence.tokens[index], is_recut = _recut(token, words, sentence), True
+        if is_recut:
+            sentence.renumber()
         return sentence
 
     def _mended(self, text: str, words: list[Word]) -> list[Word]:

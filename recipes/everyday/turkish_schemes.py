@@ -1,4 +1,9 @@
-"""How BOUN and IMST annotate an inflected word: each follows the majority of its train file."""
+"""How BOUN and IMST annotate an inflected word.
+
+Each follows the majority of its train file. BOUN's dev file has older conventions than its train file, and
+those are followed where IMST or the smaller treebanks share them: -yor is progressive, an infinitive has no
+person, -dir is cut off, and the compound tenses of -yor and the aorist are one word.
+"""
 
 from typing import NamedTuple
 
@@ -53,7 +58,7 @@ def _verbal(wanted: Inflection, features: Features) -> Features:
 _BOUN_FORMS = {
     "past": "Aspect=Perf Evident=Fh Tense=Past",
     "narr": "Evident=Nfh Tense=Past",
-    "prog": "Aspect=Imp Tense=Pres",
+    "prog": "Aspect=Prog Tense=Pres",
     "makta": "Aspect=Prog Tense=Pres",
     "fut": "Aspect=Prosp Tense=Fut",
     "aor": "Aspect=Hab Tense=Pres",
@@ -74,11 +79,14 @@ _BOUN_FORMS = {
     "madan": "Case=Abl Number=Sing Person=3 VerbForm=Conv",
 }
 _BOUN_XPOS = {"Vnoun": "Vnoun", "Part": "Ptcp", "Conv": "Conv"}
-_BOUN_AFTER_VERB = {
-    "was": "Evident=Fh Polarity=Pos Tense=Past",
-    "said": "Evident=Nfh Polarity=Pos Tense=Past",
-    "if": "Mood=Cnd Polarity=Pos",
-    "while": "Polarity=Pos VerbForm=Conv",
+_BOUN_CUT_TENSES = ("narr", "fut", "des")  # gelmiş+ti, but geliyordu
+_BOUN_WITHIN_VERB = {
+    "": "",
+    "dir": "",
+    "was": "Evident=Fh Tense=Past",
+    "said": "Evident=Nfh Tense=Past",
+    "if": "Mood=Cnd",
+    "while": "VerbForm=Conv",
 }
 _IMST_COPULAS = {
     "is": "Aspect=Perf Mood=Ind Tense=Pres",
@@ -125,36 +133,18 @@ _IMST_COMPOUND_TENSES = {
 def _boun_verb(stem: Stem, wanted: Inflection) -> list[Word]:
     host, _, copula = inflect(stem, wanted)
     features = parse(_BOUN_FORMS[wanted.form])
-    if (wanted.form, wanted.copula) == ("nec", "was"):
-        features |= parse(_BOUN_FORMS["past"])
-    elif wanted.copula not in ("", "dir"):
-        after = parse(_BOUN_AFTER_VERB[wanted.copula])
-        if wanted.form == "des":
-            features, after = {"Mood": "Cnd"}, after | {"Aspect": "Perf"}
-        elif wanted.form != "nec":
-            tense = {"Tense": features["Tense"]} if wanted.copula in ("if", "while") else {}
-            features = {"Aspect": features.get("Aspect", "Perf"), "VerbForm": "Part"} | tense
-        (features if wanted.person == "3p" else after).update(agreement(wanted.person))
-        return [
-            Word(
-                host,
-                stem.lemma,
-                "VERB",
-                "Ptcp" if "VerbForm" in features else "_",
-                spell(_verbal(wanted, features)),
-            ),
-            Word(copula, "y", "AUX", "Conv" if wanted.copula == "while" else "Zero", spell(after)),
-        ]
-    features = _verbal(wanted, features) | _declension(wanted) | agreement(wanted.person)
-    return [
-        Word(
-            host + copula,
-            stem.lemma,
-            "VERB",
-            _BOUN_XPOS.get(features.get("VerbForm", ""), "_"),
-            spell(features),
-        )
-    ]
+    if not wanted.copula or wanted.form not in _BOUN_CUT_TENSES:
+        features = _verbal(wanted, features | parse(_BOUN_WITHIN_VERB[wanted.copula]))
+        features |= _declension(wanted, with_number=wanted.form != "inf") | agreement(wanted.person)
+        xpos = _BOUN_XPOS.get(features.get("VerbForm", ""), "_")
+        return [Word(host + copula, stem.lemma, "VERB", xpos, spell(features))]
+    features = {"Aspect": features.get("Aspect", "Perf"), "VerbForm": "Part"}
+    after = copula_word("boun", copula, wanted._replace(person="") if wanted.person == "3p" else wanted)
+    if wanted.form == "des":
+        features = {"Mood": "Cnd"}
+    features |= agreement(wanted.person if wanted.person == "3p" else "")
+    xpos = "Ptcp" if "VerbForm" in features else "_"
+    return [Word(host, stem.lemma, "VERB", xpos, spell(_verbal(wanted, features))), after]
 
 
 def _imst_verb(stem: Stem, wanted: Inflection) -> list[Word]:
@@ -177,8 +167,6 @@ def _nominal(scheme: str, stem: Stem, wanted: Inflection) -> list[Word]:
     xpos = {"NOUN": "_" if boun else "Noun", "PROPN": "_" if boun else "Prop", "ADJ": "NAdj"}[stem.upos]
     if stem.upos == "ADJ" and wanted[:7] == Inflection(case="nom")[:7] and (boun or not copula):
         features, xpos = {}, "Adj"
-    if boun and wanted.copula == "dir" and stem.upos != "ADJ":
-        host, copula = host + copula, ""
     words = [Word(host, stem.lemma, stem.upos, xpos, spell(features))]
     if ki:
         words.append(Word(ki, "ki", "PART", "Attr", "_") if boun else Word(ki, "ki", "ADP", "Rel", "_"))

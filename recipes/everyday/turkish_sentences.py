@@ -8,40 +8,20 @@ from recipes.everyday.turkish_frames import FRAMES, Filled, Filler, completed, h
 from recipes.everyday.turkish_grammar import PERSONS, TENSES, Inflection, attach, capitalised, lower
 from recipes.everyday.turkish_lexicon import IN_ASCII, Reading
 from recipes.everyday.turkish_schemes import Word, annotate
-from recipes.everyday.turkish_treebank import Sentence, Token
+from recipes.everyday.turkish_treebank import Sentence, Token, make_token
 from recipes.everyday.turkish_vocabulary import Vocabulary
 
 _FROM_TREEBANK, _TYPED_IN_ASCII, _TYPED_IN_LOWER_CASE = 0.22, 0.12, 0.08
 _SPELT_AS_SPOKEN = 0.3  # of the casual sentences
 _FUTURE = re.compile("(?P<stem>.+[^y])[ae]c(?P<vowel>[ae])(?:ğ[ıi](?P<first>[mz])|(?P<rest>k.*))")
 _LONGEST_FRAME = 14
-_CLITIC_RELATIONS = {"AUX": "cop", "PART": "dep:der", "ADP": "case"}
-
-
-def _token(words: list[Word], misc: str, head: str = "_", relation: str = "_") -> Token:
-    """Make a token whose rows `_finished` will number."""
-    rows = [["", *words[0], head, relation, "_", "_"]]
-    rows += [["", *word, "_" if head == "_" else "host", "_", "_", "_"] for word in words[1:]]
-    for row in rows[1:]:
-        row[7] = "_" if head == "_" else _CLITIC_RELATIONS[row[3]]
-    row = rows[0] if len(rows) == 1 else ["", "".join(word.form for word in words), *"_" * 8]
-    row[9] = misc
-    return Token(row, rows)
 
 
 def _finished(tokens: list[Token], in_ascii: bool) -> Sentence:
-    """Number the words, move their heads with them, and write the text."""
-    rows = [row for token in tokens for row in token.rows]
-    numbers = {row[0]: str(number) for number, row in enumerate(rows, 1) if row[0]}
-    for number, row in enumerate(rows, 1):
-        row[0], row[6] = str(number), numbers.get(row[6], row[6])
-    for token in tokens:
-        if len(token.rows) > 1:
-            token.row[0] = f"{token.rows[0][0]}-{token.rows[-1][0]}"
-        for row in [token.row, *token.rows]:
-            row[6] = token.rows[0][0] if row[6] == "host" else row[6]
-            if in_ascii:
-                row[1:3] = row[1].translate(IN_ASCII), row[2].translate(IN_ASCII)
+    """Number the words and write the text."""
+    Sentence([], tokens).renumber()
+    for row in (row for token in tokens if in_ascii for row in [token.row, *token.rows]):
+        row[1:3] = row[1].translate(IN_ASCII), row[2].translate(IN_ASCII)
     text = "".join(token.row[1] + " " * ("SpaceAfter=No" not in token.row[9]) for token in tokens)
     return Sentence([f"# text = {text.strip()}"], tokens)
 
@@ -67,13 +47,8 @@ def from_frame(filled: list[Filled], capital: bool, in_ascii: bool) -> Sentence:
     with_entities = not has_time_word(filled)
     for index, (words, entity, _) in enumerate(filled):
         joined = index + 1 < len(filled) and filled[index + 1].words[0].upos == "PUNCT"
-        token = _token(
-            _capitalised(words) if capital and not index else words, "SpaceAfter=No" if joined else "_"
-        )
-        for place, row in enumerate(token.rows if with_entities else ()):
-            label = f"NER={entity.replace('B-', 'I-') if place else entity}"
-            row[9] = label if row[9] == "_" else f"{label}|{row[9]}"
-        tokens.append(token)
+        misc = "|".join([f"NER={entity}"] * with_entities + ["SpaceAfter=No"] * joined) or "_"
+        tokens.append(make_token(_capitalised(words) if capital and not index else words, str(index), misc))
     sentence = _finished(tokens, in_ascii)
     if filled[-1].words[0].upos != "PUNCT":
         sentence.comments.append(
@@ -134,11 +109,8 @@ class Rewriter:
             wanted = completed(stem, wanted)
             if self._vocabulary.offers(stem) and self._vocabulary.is_clear(stem, wanted):
                 words = annotate(self._scheme, stem, wanted)
-                changed = _token(
-                    _capitalised(words) if first[1][0].isupper() else words, misc, first[6], first[7]
-                )
-                changed.rows[0][0] = first[0]
-                return changed
+                words = _capitalised(words) if first[1][0].isupper() else words
+                return make_token(words, first[0], misc, first[6], first[7])
         rows = [[*row[:8], "_", "_"] for row in token.rows]
         row = rows[0] if len(rows) == 1 else list(token.row)
         row[9] = misc

@@ -14,6 +14,7 @@ TRAIN_FILES = {
     "boun": "ud-later/UD_Turkish-BOUN/tr_boun-ud-train.conllu",
     "imst": "ud-2.5/UD_Turkish-IMST/tr_imst-ud-train.conllu",
 }
+_CLITIC_RELATIONS = {"AUX": "cop", "PART": "dep:der", "ADP": "case"}
 
 
 class Token(NamedTuple):
@@ -28,11 +29,35 @@ class Token(NamedTuple):
         return [Word(*row[1:6]) for row in self.rows]
 
 
+def make_token(words: list[Word], place: str, misc: str, head: str = "_", relation: str = "_") -> Token:
+    """Make a token whose first word has the ID `place` and the MISC `misc`, and governs the others."""
+    notes = [note for note in misc.split("|") if note != "_"]
+    spacing = [note for note in notes if note.startswith("Space")] if len(words) > 1 else []
+    own = "|".join(note for note in notes if note not in spacing) or "_"
+    rows = [[place, *words[0], head, relation, "_", own]]
+    for number, word in enumerate(words[1:]):
+        link = ("_", "_") if head == "_" else (place, _CLITIC_RELATIONS[word.upos])
+        entity = next((note.replace("B-", "I-") for note in notes if note.startswith("NER=")), "_")
+        rows.append([f"{place}+{number}", *word, *link, "_", entity])
+    text = "".join(word.form for word in words)
+    return Token(["", text, *"_" * 7, "|".join(spacing) or "_"] if len(words) > 1 else rows[0], rows)
+
+
 class Sentence(NamedTuple):
     """A sentence's comment lines and tokens."""
 
     comments: list[str]
     tokens: list[Token]
+
+    def renumber(self) -> None:
+        """Number the words from 1, and move their heads with them. Each row's ID must be its own."""
+        rows = [row for token in self.tokens for row in token.rows]
+        numbers = {row[0]: str(number) for number, row in enumerate(rows, 1)}
+        for row in rows:
+            row[0], row[6] = numbers[row[0]], numbers.get(row[6], row[6])
+        for token in self.tokens:
+            if len(token.rows) > 1:
+                token.row[0] = f"{token.rows[0][0]}-{token.rows[-1][0]}"
 
     def conllu(self) -> str:
         """Write the sentence, with the blank line that ends it."""
