@@ -191,9 +191,10 @@ def main() -> None:
     add("--rounds", type=int, default=3, help="for 32 clients, and again for one (default: 3)")
     add("--overload-seconds", type=int, default=600, help="0 leaves that run out (default: 600)")
     add("--most-tokens", type=int, default=MOST_TOKENS_A_SECOND, help="more than it can answer in a second")
+    add("--workers", help="passed to the server")
     args = parser.parse_args()
     texts, analyze = Texts(args.files), hf_mrl.load(args.model)
-    with serving(["--model", args.model]) as server:
+    with serving(["--model", args.model, *(["--workers", args.workers] if args.workers else [])]) as server:
         many, one = (compare(server, analyze, texts, clients, args) for clients in (CLIENTS, 1))
         for title, figures in ((f"{CLIENTS} clients", many), ("1 client", one)):
             print(f"{title}:", ", ".join(f"{name} {value:,.2f}" for name, value in figures.items()))

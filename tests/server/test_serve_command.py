@@ -1,11 +1,13 @@
 """`hf-mrl serve`: where it may listen, what it calls its models, and how it stops."""
 
 import json
+import os
 import re
 import signal
 import socket
 import subprocess
 import sys
+from contextlib import nullcontext
 from http.client import HTTPResponse
 
 import pytest
@@ -20,6 +22,7 @@ from hf_mrl.server.gate import Limits
 def started(monkeypatch):
     """What the command would have served. Nothing listens."""
     found = {}
+    monkeypatch.setattr("hf_mrl.server.workers.started_workers", lambda _, count: nullcontext(count))
     monkeypatch.delenv("HF_MRL_TOKEN", raising=False)
     monkeypatch.setattr("hf_mrl.inference.loading.load", lambda *_, **__: fake_analyzer())
     monkeypatch.setattr(
@@ -51,9 +54,17 @@ def test_any_other_address_needs_a_token_or_the_flag(started, monkeypatch, capsy
     assert main([*command, "--no-token"]) == 1
 
 
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [("--threads 1", 0), ("--threads 2", 2), ("--threads 64", 4), ("--device cuda", 0), ("--workers 9", 9)],
+)
+def test_the_number_of_workers(started, options, count):
+    assert main(["serve", "--model", "a", *options.split()]) == 0 and started["workers"] == count
+
+
 def test_a_model_goes_by_its_last_part(started, capsys):
     assert main(["serve", "--model", "he", "ORG/mine", "--model", "/models/legal/"]) == 0
-    assert list(started["models"]) == ["he", "mine", "legal"]
+    assert list(started["models"].analyzers) == ["he", "mine", "legal"]
     assert main(["serve", "--model", "old/mine", "new/mine"]) == 1
     assert "would both be called mine" in capsys.readouterr().err
 
@@ -61,7 +72,7 @@ def test_a_model_goes_by_its_last_part(started, capsys):
 def test_a_port_in_use_is_a_clear_error(monkeypatch, capsys):
     monkeypatch.setattr("hf_mrl.inference.loading.load", lambda *_, **__: fake_analyzer())
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert main(["serve", "--model", "a", "--port", str(taken.getsockname()[1])]) == 1
+        assert main(["serve", "--model", "a", "--workers", "0", "--port", str(taken.getsockname()[1])]) == 1
     assert capsys.readouterr().err.startswith("hf-mrl: cannot listen on 127.0.0.1, port ")
 
 
@@ -83,16 +94,18 @@ def refuses(client):
 def test_it_runs_without_torch_logs_no_text_and_finishes_on_sigterm(monkeypatch):
     monkeypatch.delenv("HF_MRL_TOKEN", raising=False)
     code = "import sys, hf_mrl.cli; status = hf_mrl.cli.main(); print(*sys.modules); sys.exit(status)"
-    command = [sys.executable, "-c", code, "serve", "--model", "cats-hebrew", "--port", "0"]
+    command = [sys.executable, "-c", code, "serve", "--model", "cats-hebrew", "--port", "0", "--workers", "1"]
     body = json.dumps({"texts": ["הילדים שיחקו בחצר."] * 300, "output": "terms"}).encode()
     head = f"POST /analyze HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\nContent-Length: {len(body)}\r\n\r\n"
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, process_group=0
+    ) as server:
         try:
             with client_of(server.stderr.readline().split()[-1]) as client, connect(client) as accepted:
                 assert "private" in client.get("/process?tokenizer&data=private").json()["result"]
                 accepted.sendall(head.encode())
                 assert b" 100 " in accepted.recv(100)
-                server.send_signal(signal.SIGTERM)
+                os.killpg(server.pid, signal.SIGTERM)
                 wait_for(lambda: refuses(client))
                 accepted.sendall(body)
                 response = HTTPResponse(accepted)

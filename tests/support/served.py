@@ -10,6 +10,7 @@ import uvicorn
 from support.fake_analyzer import PrefixPredictor, fake_analyzer
 
 from hf_mrl.server.app import create_app
+from hf_mrl.server.catalogue import Catalogue
 
 PATIENCE = 120
 
@@ -17,7 +18,7 @@ PATIENCE = 120
 @contextmanager
 def served(analyzers=None, **options):
     """A client of a server in this process. The options are those of `create_app`."""
-    app = create_app(analyzers or {"fake": fake_analyzer()}, **options)
+    app = create_app(Catalogue(analyzers or {"fake": fake_analyzer()}), **options)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from hf_mrl.cli.options import positive_int
 from hf_mrl.errors import HfMrlError, MissingExtra, install_command
+from hf_mrl.inference.drafts import available_cores
 
 TOKEN_VARIABLE = "HF_MRL_TOKEN"
+_MOST_DEFAULT_WORKERS = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
     add("--no-token", action="store_true", help="let anyone who can reach the address use the server")
     add("--dictionary", metavar="FILE", help="CSV or TSV with the columns form, lemma and, optionally, upos")
-    add("--threads", type=positive_int, metavar="N", help="default: one for each core")
+    add("--threads", type=positive_int, metavar="N", help="the most cores to use (default: all)")
+    add(
+        "--workers",
+        type=int,
+        choices=range(257),
+        metavar="N",
+        help="processes for batches, or 0 (default: one a core, up to 4)",
+    )
     add("--device", default="cpu", help="cpu (default), or a torch device such as cuda")
     add("--max-body", type=positive_int, metavar="BYTES", help="the largest request (default: 1000000)")
     add("--max-texts", type=positive_int, metavar="N", help="the most texts in a request (default: 1000)")
@@ -29,17 +38,28 @@ def run(args: argparse.Namespace) -> None:
     token, sources = _token(args), _sources_by_name(args.model)
     try:
         from hf_mrl.server.app import create_app
+        from hf_mrl.server.catalogue import Catalogue
         from hf_mrl.server.gate import Limits
         from hf_mrl.server.listening import serve
+        from hf_mrl.server.workers import started_workers
     except ModuleNotFoundError as error:
         raise MissingExtra(f"serve needs {error.name}: run {install_command('server')}") from None
     from hf_mrl.inference.loading import load
 
     options = {"dictionary": args.dictionary, "threads": args.threads, "device": args.device}
-    analyzers = {name: load(source, **options) for name, source in sources.items()}
+    catalogue = Catalogue({name: load(source, **options) for name, source in sources.items()})
     chosen = {name: value for name in ("body", "texts", "queue") if (value := getattr(args, f"max_{name}"))}
-    app = create_app(analyzers, token=token, limits=Limits(**chosen), threads=args.threads)
-    serve(app, args.host, args.port)
+    with started_workers(catalogue, _worker_count(args)) as workers:
+        app = create_app(catalogue, token=token, limits=Limits(**chosen), workers=workers)
+        serve(app, args.host, args.port)
+
+
+def _worker_count(args: argparse.Namespace) -> int:
+    """Each holds a copy of every model, so by default there are few, and none for one core or a GPU."""
+    if args.workers is not None:
+        return args.workers
+    cores = args.threads or available_cores()
+    return min(cores, _MOST_DEFAULT_WORKERS) if cores > 1 and args.device == "cpu" else 0
 
 
 def _token(args: argparse.Namespace) -> str | None:

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -10,14 +12,15 @@ from starlette.exceptions import HTTPException
 from hf_mrl.documents import Document, Part, join_parts
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.jsonl import to_json
-from hf_mrl.formats.segments import DEFAULT_MARKER, check_marker
+from hf_mrl.formats.segments import check_marker
 from hf_mrl.formats.writers import WRITERS
 from hf_mrl.heads import SKIPPABLE
-from hf_mrl.inference.drafts import Draft, blank_documents, draft_chunks, draft_text
+from hf_mrl.inference.drafts import Draft, draft_chunks, draft_text
 from hf_mrl.models.predictions import MAX_N_BEST
-from hf_mrl.server.catalogue import Catalogue
+from hf_mrl.server.catalogue import Catalogue, Variant
 from hf_mrl.server.gate import SHORT_BYTES, Limits
-from hf_mrl.server.scheduler import Call, Job, in_turns
+from hf_mrl.server.jobs import Call, Job, chunks
+from hf_mrl.text.splitter import Splitter
 
 # A table repeats the id in every row.
 _LONGEST_ID = 256
@@ -27,26 +30,22 @@ _EXAMPLE: Any = {"texts": ["הילדים שיחקו בחצר."]}
 class Output(NamedTuple):
     """`options` are the request's fields that only some outputs take, and `hides` the parts never shown."""
 
-    convert: Callable[[Document, "Question"], Any]
+    convert: Callable[..., Any]
     options: tuple[str, ...] = ()
     hides: tuple[str, ...] = ()
 
 
 OUTPUTS = {
-    "jsonl": Output(lambda document, _: document.to_dict(), ("n_best",)),
-    "conllu": Output(lambda document, _: document.to_conllu()),
-    "tsv": Output(lambda document, _: "".join(WRITERS["tsv"].format([Part(document)]))),
-    "rows": Output(lambda document, _: document.to_rows()),
-    "terms": Output(lambda document, _: document.terms(), hides=WRITERS["terms"].hides),
+    "jsonl": Output(Document.to_dict, ("n_best",)),
+    "conllu": Output(Document.to_conllu),
+    "tsv": Output(lambda document: "".join(WRITERS["tsv"].format([Part(document)]))),
+    "rows": Output(Document.to_rows),
+    "terms": Output(Document.terms, hides=WRITERS["terms"].hides),
     "term_spans": Output(
-        lambda document, _: [span._asdict() for span in document.term_spans()], hides=WRITERS["terms"].hides
+        lambda document: [span._asdict() for span in document.term_spans()], hides=WRITERS["terms"].hides
     ),
-    "segments": Output(
-        lambda document, asked: document.to_segments(asked.marker or DEFAULT_MARKER),
-        ("marker",),
-        WRITERS["segments"].hides,
-    ),
-    "html": Output(lambda document, _: document.to_html(), ("n_best",)),
+    "segments": Output(Document.to_segments, ("marker",), WRITERS["segments"].hides),
+    "html": Output(Document.to_html, ("n_best",)),
 }
 
 
@@ -74,21 +73,29 @@ def analysis_job(body: bytes, catalogue: Catalogue, limits: Limits) -> Job:
         raise HTTPException(413, f"n_best: times the request's bytes, it may be {limits.body:,} at most")
     if unknown := set(asked.skip or ()) - SKIPPABLE.keys():
         raise HfMrlError(f"skip: there is no part {min(unknown)!r:.60}; choose from {', '.join(SKIPPABLE)}")
-    skip = [*(asked.skip or ()), *output.hides]
-    analyzer = catalogue.analyzer(catalogue.name(asked.model), skip, asked.split_lines)
+    skip = frozenset([*(asked.skip or ()), *output.hides])
+    variant = Variant(catalogue.name(asked.model), skip, asked.split_lines)
+    return _Analysis(Call(variant, asked.n_best), size, asked.texts, asked.ids, asked.output, asked.marker)
 
-    def read() -> Iterator[Draft | None]:
-        for document in blank_documents(asked.texts, asked.ids):
-            if len(document.text) <= SHORT_BYTES:
-                yield draft_text(analyzer.splitter, document)
+
+@dataclass
+class _Analysis(Job):
+    texts: list[str]
+    ids: list[Any] | None
+    output: str | None
+    marker: str | None
+
+    def read(self, splitter: Splitter) -> Iterator[Draft | None]:
+        for text, name in zip_longest(self.texts, self.ids or ()):
+            if len(text) <= SHORT_BYTES:
+                yield draft_text(splitter, Document(name, text, []))
             else:
-                yield from draft_chunks(analyzer.splitter, in_turns(document.text), document)
+                yield from draft_chunks(splitter, chunks(text), Document(name, text, []))
 
-    def show(parts: list[Part]) -> str:
+    def show(self, parts: list[Part]) -> str:
         document = parts[0].document if len(parts) == 1 else next(join_parts(parts))
-        return to_json(output.convert(document, asked))
-
-    return Job(Call(analyzer, asked.n_best), size, read, show)
+        options = {"marker": self.marker} if self.marker else {}
+        return to_json(OUTPUTS[self.output or "jsonl"].convert(document, **options))
 
 
 def _question(body: bytes, limits: Limits) -> Question:

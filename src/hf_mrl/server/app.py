@@ -1,7 +1,7 @@
 """The routes."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -12,14 +12,13 @@ from fastapi_offline import FastAPIOffline
 from hf_mrl import __version__
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.jsonl import to_json
-from hf_mrl.inference.analyzer import Analyzer
-from hf_mrl.inference.drafts import available_cores
 from hf_mrl.server import udpipe
 from hf_mrl.server.analysis import Question, analysis_job
 from hf_mrl.server.catalogue import Catalogue
 from hf_mrl.server.forms import read_fields
 from hf_mrl.server.gate import Gate, Limits
 from hf_mrl.server.scheduler import Scheduler
+from hf_mrl.server.workers import Worker
 
 _JSON = "application/json"
 _PAGE_POLICY = (
@@ -28,21 +27,21 @@ _PAGE_POLICY = (
 
 
 def create_app(
-    analyzers: Mapping[str, Analyzer],
+    catalogue: Catalogue,
     *,
     token: str | None = None,
     limits: Limits | None = None,
-    threads: int | None = None,
+    workers: Sequence[Worker] = (),
 ) -> FastAPI:
-    """An ASGI application that serves these analysers.
+    """An ASGI application.
 
     Args:
-        analyzers: Each model under the name that requests call it by. The first is the default.
+        catalogue: The models to serve.
         token: The bearer token that requests must send, if any.
         limits: The largest request and the longest queue, if not the defaults.
-        threads: The most batches to run at once. By default, one for each core.
+        workers: Processes with the same models, which run the batches of a busy server.
     """
-    catalogue, scheduler = Catalogue(analyzers), Scheduler(threads or available_cores())
+    scheduler = Scheduler(catalogue, workers)
     limits = limits or Limits()
     app = FastAPIOffline(
         title="hf_mrl",

@@ -1,10 +1,19 @@
 """The loaded models. A request chooses among these by name, and nothing that it says is ever loaded."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from hf_mrl.errors import HfMrlError
 from hf_mrl.inference.analyzer import Analyzer
 from hf_mrl.languages import LANGUAGES
+
+
+class Variant(NamedTuple):
+    """A model's name, and the options of `Analyzer.only` that a request may set."""
+
+    name: str
+    skip: frozenset[str] = frozenset()
+    split_lines: bool | None = None
 
 
 class Catalogue:
@@ -16,7 +25,7 @@ class Catalogue:
         for name, analyzer in analyzers.items():
             if language := LANGUAGES.get(analyzer.info.language):
                 self._names.setdefault(language.name.lower(), name)
-        self._variants: dict[tuple[str, frozenset[str], bool | None], Analyzer] = {}
+        self._variants: dict[Variant, Analyzer] = {}
 
     def name(self, asked: str | None) -> str:
         """The name under which the model that a request asks for is listed."""
@@ -24,9 +33,9 @@ class Catalogue:
             raise HfMrlError(f"model: {asked!r:.60} is not loaded; choose from {', '.join(self.analyzers)}")
         return self._names[asked or self.default]
 
-    def analyzer(self, name: str, skip: Iterable[str], split_lines: bool | None = None) -> Analyzer:
-        """Always the same object for the same arguments, so that requests share its cache and its batches."""
-        key = name, frozenset(skip), split_lines or None
-        if key not in self._variants:
-            self._variants[key] = self.analyzers[name].only(skip=key[1], split_lines=key[2])
-        return self._variants[key]
+    def analyzer(self, variant: Variant) -> Analyzer:
+        """Each is made once, so that requests share its caches."""
+        if variant not in self._variants:
+            name, skip, split_lines = variant
+            self._variants[variant] = self.analyzers[name].only(skip=skip, split_lines=split_lines)
+        return self._variants[variant]

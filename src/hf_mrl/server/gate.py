@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import secrets
-import traceback
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +10,8 @@ from dataclasses import dataclass
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from hf_mrl.server.jobs import Failure
 
 # A request of up to this many bytes is short. It is batched with others, and never waits for a long one.
 SHORT_BYTES = 8192
@@ -60,8 +61,7 @@ class Gate:
         except HTTPException as refusal:
             await _refuse(refusal, receive, send)
         except Exception as error:
-            # An exception's message may quote the text, so only its kind and its place are logged.
-            _log.error("%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+            _log.error("%s", Failure.of(error))
             await JSONResponse({"detail": "an internal error; the log says where"}, 500)(scope, receive, send)
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,83 +1,36 @@
-"""When each request runs: short ones together in batches, and long ones by turns on a thread of their own."""
+"""When and where each request runs: short ones together in batches, and long ones by turns."""
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import chain, islice
 from time import monotonic
-from typing import NamedTuple
 
-from hf_mrl.documents import Part
-from hf_mrl.inference.analyzer import Analyzer
-from hf_mrl.inference.drafts import Draft
+from hf_mrl.server.catalogue import Catalogue
 from hf_mrl.server.gate import SHORT_BYTES
+from hf_mrl.server.jobs import Job, Outcome, run_batch, run_in_steps
+from hf_mrl.server.workers import Worker
 
 _BATCH_BYTES = 4 * SHORT_BYTES
 # A call of the model costs as much as two sentences do, so a few requests do not start a second batch.
-_WORTH_A_THREAD = 8
+_CROWD = 8
 _TURN_SECONDS = 0.1
-_TURN_CHARACTERS = 1 << 14
 _LONG_AT_ONCE = 16
 
-
-class Call(NamedTuple):
-    """How the model is called. Jobs that agree in this can share a batch."""
-
-    analyzer: Analyzer
-    n_best: int | None = None
-    keep_words: bool = False
-
-    def complete(self, drafts: Iterable[Draft]) -> Iterator[Part]:
-        return self.analyzer.complete(drafts, n_best=self.n_best, keep_words=self.keep_words)
-
-
-@dataclass(slots=True)
-class Job:
-    """One request's work. Its result is what `show` makes of the parts of each document.
-
-    `read` gives new drafts each time, and `size` is the work to expect, in bytes of input.
-    """
-
-    call: Call
-    size: int
-    read: Callable[[], Iterable[Draft | None]]
-    show: Callable[[list[Part]], str]
-
-    def drafts(self) -> Iterator[Draft]:
-        return filter(None, self.read())
-
-    def shown(self, parts: Iterable[Part]) -> Iterator[str | None]:
-        """An item for each part: its document's result if it is the last, and otherwise None."""
-        held = []
-        for part in parts:
-            held.append(part)
-            yield self.show(held) if part.last else None
-            if part.last:
-                held = []
-
-
-def in_turns(text: str) -> Iterator[str]:
-    """The chunks in which to split a text, so that no single step takes long."""
-    start = 0
-    while start < len(text):
-        end = start + _TURN_CHARACTERS
-        end += text.startswith("\r\n", end - 1)
-        yield text[start:end]
-        start = end
+_Waiting = tuple[Job, asyncio.Future[list[str]]]
 
 
 class Scheduler:
-    """Runs the jobs of one event loop, with at most `threads` batches at a time.
+    """Runs the jobs of one event loop. Without `workers`, it runs one batch at a time in this process.
 
-    No job waits for company: a batch is whatever arrived while the one before it ran.
+    No job waits for company: a batch is whatever arrived while the ones before it ran.
     """
 
-    def __init__(self, threads: int) -> None:
-        self._threads, self._running = threads, 0
-        self._waiting: deque[tuple[Job, asyncio.Future[list[str]]]] = deque()
-        self._short = ThreadPoolExecutor(threads, "hf-mrl-short")
+    def __init__(self, catalogue: Catalogue, workers: Sequence[Worker] = ()) -> None:
+        self._catalogue, self._idle, self._width = catalogue, list(workers), len(workers) or 1
+        self._waiting: deque[_Waiting] = deque()
+        self._batches = self._long_jobs = 0
+        self._short = ThreadPoolExecutor(self._width, "hf-mrl-short")
         self._long = ThreadPoolExecutor(1, "hf-mrl-long")
         self._long_places = asyncio.Semaphore(_LONG_AT_ONCE)
 
@@ -90,25 +43,30 @@ class Scheduler:
             loop.call_soon(self._start_batches)
             return await future
         results: list[str] = []
-        steps = _steps(job)
-        async with self._long_places:
-            while not await is_abandoned() and await loop.run_in_executor(self._long, _turn, steps, results):
-                pass
+        steps = run_in_steps(self._catalogue, job)
+        self._long_jobs += 1
+        try:
+            async with self._long_places:
+                while not await is_abandoned():
+                    if not await loop.run_in_executor(self._long, _take_turn, steps, results):
+                        break
+        finally:
+            self._long_jobs -= 1
         return results
 
     def _start_batches(self) -> None:
-        while self._running < self._threads and len(self._waiting) >= (
-            _WORTH_A_THREAD if self._running else 1
-        ):
-            self._running += 1
-            jobs, futures = zip(*self._next_batch(), strict=True)
-            self._short.submit(self._work, list(jobs), futures)
+        while self._batches < self._width and len(self._waiting) >= (_CROWD if self._batches else 1):
+            # A quiet server answers soonest by itself.
+            is_quiet = len(self._waiting) < _CROWD and not self._long_jobs
+            worker = self._idle.pop() if self._idle and not is_quiet else None
+            self._batches += 1
+            self._short.submit(self._run_batch, self._next_batch(), worker)
 
-    def _next_batch(self) -> list[tuple[Job, asyncio.Future[list[str]]]]:
-        """The oldest job, and as many others with its call as fit."""
-        batch, others, size = [], [], 0
-        call = self._waiting[0][0].call
-        while self._waiting and size < _BATCH_BYTES:
+    def _next_batch(self) -> list[_Waiting]:
+        """The oldest job and others with its call: as many as fit, but no more than one worker's share."""
+        batch, others, size = list[_Waiting](), [], 0
+        call, share = self._waiting[0][0].call, len(self._waiting) / (self._width - self._batches + 1)
+        while self._waiting and size < _BATCH_BYTES and len(batch) < max(share, _CROWD):
             job, _ = entry = self._waiting.popleft()
             if job.call == call:
                 batch.append(entry)
@@ -118,14 +76,20 @@ class Scheduler:
         self._waiting.extendleft(reversed(others))
         return batch
 
-    def _work(self, jobs: list[Job], futures: Iterable[asyncio.Future[list[str]]]) -> None:
-        outcomes = list(zip(futures, _run_batch(jobs), strict=True))
-        outcomes[0][0].get_loop().call_soon_threadsafe(self._deliver, outcomes)
+    def _run_batch(self, batch: list[_Waiting], worker: Worker | None) -> None:
+        jobs = [job for job, _ in batch]
+        try:
+            outcomes = worker.run_batch(jobs) if worker else run_batch(self._catalogue, jobs)
+        except Exception as error:
+            outcomes = [error] * len(jobs)
+        batch[0][1].get_loop().call_soon_threadsafe(self._deliver, batch, outcomes, worker)
 
-    def _deliver(self, outcomes: list[tuple[asyncio.Future[list[str]], list[str] | Exception]]) -> None:
-        self._running -= 1
+    def _deliver(self, batch: list[_Waiting], outcomes: list[Outcome], worker: Worker | None) -> None:
+        self._batches -= 1
+        if worker:
+            self._idle.append(worker)
         self._start_batches()
-        for future, outcome in outcomes:
+        for (_, future), outcome in zip(batch, outcomes, strict=True):
             if future.cancelled():
                 continue
             if isinstance(outcome, Exception):
@@ -134,25 +98,7 @@ class Scheduler:
                 future.set_result(outcome)
 
 
-def _run_batch(jobs: list[Job]) -> list[list[str] | Exception]:
-    """Each job's results, or its error. After an error each runs alone, so that it fails only its own."""
-    try:
-        drafts = [list(job.drafts()) for job in jobs]
-        parts = iter(list(jobs[0].call.complete(chain.from_iterable(drafts))))
-        return [
-            [result for result in job.shown(islice(parts, len(own))) if result is not None]
-            for job, own in zip(jobs, drafts, strict=True)
-        ]
-    except Exception as error:
-        return [error] if len(jobs) == 1 else [_run_batch([job])[0] for job in jobs]
-
-
-def _steps(job: Job) -> Iterator[str | None]:
-    """A generator, so that even reading the input is left to the turns."""
-    yield from job.shown(job.call.complete(job.drafts()))
-
-
-def _turn(steps: Iterator[str | None], results: list[str]) -> bool:
+def _take_turn(steps: Iterator[str | None], results: list[str]) -> bool:
     """Take steps for a moment, and say whether any may be left."""
     end = monotonic() + _TURN_SECONDS
     for result in steps:

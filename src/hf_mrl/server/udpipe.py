@@ -14,8 +14,8 @@ from hf_mrl.formats.conllu_writer import format_conllu
 from hf_mrl.formats.textfile import split_lines
 from hf_mrl.inference.drafts import Draft, draft_again, draft_chunks
 from hf_mrl.inference.inputs import draft_lines, split_matches
-from hf_mrl.server.catalogue import Catalogue
-from hf_mrl.server.scheduler import Call, Job, in_turns
+from hf_mrl.server.catalogue import Catalogue, Variant
+from hf_mrl.server.jobs import Call, Job, chunks
 from hf_mrl.text.splitter import Splitter
 
 _FIELDS = {
@@ -67,16 +67,19 @@ def process_job(fields: dict[str, str], size: int, catalogue: Catalogue) -> tupl
     else:
         source, options = _format("input", fields, _INPUTS)
     name, tags, parses = catalogue.name(fields.get("model")), "tagger" in fields, "parser" in fields
-    analyzer = catalogue.analyzer(name, ["trees"] * (not parses) + ["entities"] * (not tags))
+    analyzer, skip = (
+        catalogue.analyzers[name],
+        frozenset(["trees"] * (not parses) + ["entities"] * (not tags)),
+    )
     if parses and "head" not in analyzer.info.fields:
         raise HfMrlError(f"parser: {name} has none; /models lists what each model has")
     output, _ = _format("output", fields, _OUTPUTS)
-    process = _Process(fields["data"], analyzer.splitter, source, options, tags, parses, output)
+    call = Call(Variant(name, skip), keep_words=source == "conllu")
     credit = [
         f"hf_mrl {__version__}",
         f"{analyzer.info.stamp}, licence: {analyzer.info.licence or 'unknown'}",
     ]
-    job = Job(Call(analyzer, keep_words=source == "conllu"), size, process.read, process.show)
+    job = _Process(call, size, fields["data"], source, options, tags, parses, output)
     return job, {"model": name, "acknowledgements": credit}
 
 
@@ -95,12 +98,11 @@ def _options(name: str, listed: str, known: Collection[str]) -> set[str]:
     return options
 
 
-@dataclass(slots=True)
-class _Process:
+@dataclass
+class _Process(Job):
     """`given` holds the CoNLL-U sentences that are read and not yet shown, whose tags may have to stay."""
 
     data: str
-    splitter: Splitter
     source: str
     options: set[str]
     tags: bool
@@ -108,7 +110,7 @@ class _Process:
     output: str
     given: deque[Sentence] = field(default_factory=deque)
 
-    def read(self) -> Iterator[Draft | None]:
+    def read(self, splitter: Splitter) -> Iterator[Draft | None]:
         """As the command line reads standard input, except that ranges count in the data as it was sent."""
         text = (
             self.data if "ranges" in self.options else re.sub("\r\n?", "\n", self.data.removeprefix("\ufeff"))
@@ -119,8 +121,8 @@ class _Process:
             lines = split_lines([_horizontal(text) if self.source == "vertical" else text])
             return draft_lines(lines, lambda line: split_matches(_HORIZONTAL_TOKEN, line), None)
         if "presegmented" in self.options:
-            return draft_lines(split_lines([text]), self.splitter.tokenize, None)
-        return draft_chunks(self.splitter, in_turns(text), Document(None, "", []))
+            return draft_lines(split_lines([text]), splitter.tokenize, None)
+        return draft_chunks(splitter, chunks(text), Document(None, "", []))
 
     def _read_conllu(self, text: str) -> Iterator[Draft]:
         self.given.clear()
