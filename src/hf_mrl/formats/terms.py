@@ -57,7 +57,7 @@ def _term(form: str, lemma: str | None, upos: str | None, language: Language) ->
         from Stemmer import Stemmer
 
         term = Stemmer(language.stemmer, 0).stemWord(term)
-    return language.term_spelling(term)
+    return language.term_spelling(term).replace(" ", "_")
 
 
 def format_terms(parts: Iterable[Part]) -> Iterator[str]:
