@@ -19,7 +19,7 @@ import random
 import re
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +33,7 @@ STEPS = ("prepare", "teacher", "label", "mend", "student")
 TEACHER_SHAPE = "encoder_layers=16 context_size=512 context_dilations=[1,2] character_size=128 word_size=512"
 TEACHER = f"""--epochs 14 --learning-rate 3e-3 --encoder-learning-rate 5e-5 --evaluations 1
     --config {TEACHER_SHAPE} parser_size=256 entity_size=256 dropout=0.2"""
-STUDENT = """--epochs 14 --learning-rate 5e-3 --evaluations 1 --most-strings 64000
+STUDENT = """--epochs 14 --learning-rate 5e-3 --evaluations 4 --most-strings 64000
     --config context_size=256 parser_size=160 dropout=0.15"""
 TEACHER_BATCH_TOKENS, STUDENT_BATCH_TOKENS = 1500, 6000
 NOVELTY = 5
@@ -91,13 +91,18 @@ class Recipe:
             ]
             run("hf_mrl", "distill", *teacher, *text, *self.corpora(1), *out, *self.options)
 
-        with ThreadPoolExecutor(len(self.parts)) as pool:
-            list(pool.map(label_part, self.parts))
+        self.for_each_part(label_part)
 
     def mend(self) -> None:
-        for part in self.parts:
+        def mend_part(part: int) -> None:
             if self.model.labelled_in[part] == self.scheme:
                 self.everyday("mend", self.work / f"labels-{part}", out=self.work / f"mended-{part}")
+
+        self.for_each_part(mend_part)
+
+    def for_each_part(self, step: Callable[[int], None]) -> None:
+        with ThreadPoolExecutor(len(self.parts)) as pool:
+            list(pool.map(step, self.parts))
 
     def student(self) -> None:
         kinds = ("mended" if scheme == self.scheme else "labels" for scheme in self.model.labelled_in)
