@@ -91,7 +91,7 @@ class Mender:
         ):
             inflected = name.endswith(("lar", "ler", *"ıiuü")) or self._lexicon.readings(lower(name))
             first = first if inflected else first._replace(lemma=name)
-        elif first.upos in _OPEN_TAGS and text.isalpha() and first.lemma not in ("_", "değil"):
+        elif first.upos in _OPEN_TAGS and text.isalpha() and first.lemma not in ("", "_", "değil"):
             return self._open_class(lower(text), [first, *others])
         return [first, *others]
 
