@@ -43,7 +43,10 @@ _NOT_NAMES = set(
 
 @dataclass
 class Entry:
-    """`rate` is in occurrences a million words. `plurals` and `feminine` are the irregular ones."""
+    """`rate` is in occurrences a million words. `plurals` and `feminine` are the irregular ones.
+
+    A noun that `is_person` has the sound masculine plural.
+    """
 
     lemma: str
     upos: str
@@ -51,6 +54,7 @@ class Entry:
     in_treebank: int = 0
     plurals: list[str] = field(default_factory=list)
     feminine: str | None = None
+    is_person: bool = False
 
 
 def _arramooz(name: str, query: str) -> list[tuple[str, ...]]:
@@ -140,6 +144,10 @@ class Lexicon:
                 entry.feminine = entry.feminine or (form if self.written[form] > 20 else None)
 
     def _add_irregular_forms(self, data: Path) -> None:
+        for (letters, upos), noun in self.entries.items():
+            plural = re.sub("\u0650ي$", "", noun.lemma) + "ون"
+            if upos == "NOUN" and re.fullmatch("م...+|.ا..|..ا.|...+ي", letters):
+                noun.is_person = self.written[f"ال{bare(plural)}"] > 0
         for row in table(data / CAMEL, "Adj-LEX"):
             form = bare(from_buckwalter(row["FORM"])) + "ء" * ("#A'" in row["COND-S"])
             entry = self.entries.get((bare(camel_lemma(row)), "ADJ"))
@@ -160,10 +168,11 @@ class Lexicon:
 
     def _add_plural(self, letters: str, upos: str, plural: str) -> None:
         entry = self.entries.get((letters, upos))
-        is_sound = re.fullmatch(
-            f"{fold(letters[:-1])}{'' if letters[-1] == 'ة' else '.?'}(ات|ون|ين|و|ي)", fold(plural)
-        )
-        if entry and not is_sound and plural != letters and fold(plural) not in map(fold, entry.plurals):
+        stem = fold(letters[:-1]) + ("ت?" if letters[-1] == "ة" else ".?")
+        is_regular = re.fullmatch(f"{stem}(ات|ان|ون|ين|و|ي)", fold(plural))
+        is_related = len(set(fold(plural)) & set(fold(letters)) - {"ا"}) > 1
+        is_new = entry and plural != letters and fold(plural) not in map(fold, entry.plurals)
+        if entry and is_new and is_related and (not is_regular or plural in ("بلدان", "إخوان")):
             entry.plurals.append(plural)
 
     def of_class(self, upos: str) -> list[Entry]:

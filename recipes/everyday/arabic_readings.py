@@ -68,7 +68,7 @@ def nominal_forms(entry: Entry) -> Iterator[tuple[str, str, float]]:
     yield f"{dual}ين", f"{male}D2", 0.008
     yield f"{dual}ي", f"{male}D2R", 0.001
     yield f"{stem}ات", f"{female}P", 0.15 if letters.endswith("ة") else 0.02
-    if not letters.endswith("ة") and (is_adjective or letters[0] == "م"):
+    if not letters.endswith("ة") and (is_adjective or entry.is_person):
         short = re.sub("\u0650ي$|\u064eى$", "", entry.lemma)
         yield f"{bare(short)}ون", f"{male}P1", 0.01
         yield f"{bare(short)}ين", f"{male}P2", 0.03

@@ -5,6 +5,7 @@ import random
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 from typing import Generic, TypeVar
@@ -107,7 +108,7 @@ class Vocabulary:
     def _entry(self, item: str, upos: str) -> Entry:
         letters, *plurals = item.split("/")
         known = self.lexicon.entries.get((letters, upos), Entry(letters, upos))
-        return Entry(known.lemma, upos, known.rate, plurals=plurals, feminine=known.feminine)
+        return replace(known, plurals=plurals)
 
     def _queries(self) -> Iterator[tuple[Reading, float]]:
         """The words that the raw text has behind an article. Alone, each is read as it is there."""
@@ -116,15 +117,13 @@ class Vocabulary:
                 continue
             best, total = readings[0], sum(each.weight for each in readings)
             own = sum(each.weight for each in readings if bare(each.lemma) == bare(best.lemma))
-            if (
-                best.xpos[0] not in "NA"
-                or best.suffix
-                or best.form != text
-                or text[2:] == bare(best.lemma)[2:]
-            ):
+            is_article = fold(best.lemma).startswith("ال") == fold(text[2:]).startswith("ال")
+            if best.xpos[0] not in "NA" or best.suffix or best.form != text or not is_article:
                 continue
             rivals = [
-                each for each in self.analyser.readings(text[2:]) if bare(each.lemma) != bare(best.lemma)
+                each
+                for each in self.analyser.readings(text[2:])
+                if bare(each.lemma) != bare(best.lemma) or each.xpos[0] in "CDFPS"
             ]
             if own > _SURE_SHARE * total and sum(each.weight for each in rivals) < _QUERY_MARGIN * own:
                 is_hard = bool(rivals) or text[2] in "وفبلكس" or best.xpos[7] == "P"
