@@ -74,7 +74,7 @@ class Judge:
             if is_marked and not start:
                 return Ruling((token,), 0, entry)
             if ruling := self._with_affixes(view, match):
-                return ruling
+                return ruling if ruling.forms[1:] else Ruling((token,), 0, entry)
         return None
 
     def _restored(self, analysis: Analysis) -> Ruling | None:
