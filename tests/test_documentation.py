@@ -31,8 +31,8 @@ COMMENT = re.compile(r"(?:  |\n *)# (.*)")
 REMARK = re.compile(r"\b[a-z]+ [a-z]+ [a-z]+\b")
 TEXT = "הילדים שיחקו בחצר. אחר כך חזרו הביתה.\n"
 OUTPUT_OPTIONS = {"--out", "--output-file", "--labelled-dir", "--push"}
-# Options that need a GPU, a program or a model which the test does not have.
-UNAVAILABLE = {"--encoder", "--analyser", "cuda", "--bf16"}
+# Options that need a GPU, a program or a model which the test lacks, and a command that never ends.
+UNAVAILABLE = {"serve", "--encoder", "--analyser", "cuda", "--bf16"}
 
 
 @pytest.fixture(scope="module")
