@@ -1,13 +1,15 @@
 """The routes."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from importlib.resources import files
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hf_mrl import __version__
 from hf_mrl.errors import HfMrlError
@@ -51,7 +53,6 @@ def create_app(
         # Traces would record a query, which may hold text.
         telemetry={"exclude": lambda _: True, "auto_configure": False},
     )
-    app.add_middleware(Gate, paths={"/analyze", "/process", "/models"}, limits=limits, token=token)
 
     @app.post("/analyze", openapi_extra=_described(_JSON, Question.model_json_schema()))
     async def analyze(request: Request) -> Response:
@@ -61,6 +62,8 @@ def create_app(
             documents = await scheduler.run(job, request.is_disconnected)
         except HfMrlError as error:
             return JSONResponse({"detail": str(error)}, 422)
+        except HTTPException as error:
+            return JSONResponse({"detail": error.detail}, error.status_code)
         return Response(f'{{"documents":[{",".join(documents)}]}}', media_type=_JSON)
 
     @app.get("/process", include_in_schema=False)
@@ -96,8 +99,20 @@ def create_app(
     async def script() -> Response:
         return Response(_file("page.js"), media_type="text/javascript")
 
+    app.add_middleware(_shortcut, "/analyze", analyze)
+    app.add_middleware(Gate, paths={"/analyze", "/process", "/models"}, limits=limits, token=token)
     app.openapi()["components"] = {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}}
     return app
+
+
+def _shortcut(app: ASGIApp, path: str, endpoint: Callable[[Request], Awaitable[Response]]) -> ASGIApp:
+    """A POST to `path` skips FastAPI's routing and injection, which cost a sixth of a sentence's analysis."""
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        is_direct = scope.get("path") == path and scope.get("method") == "POST" and not scope["root_path"]
+        await (await endpoint(Request(scope, receive)) if is_direct else app)(scope, receive, send)
+
+    return route
 
 
 def _described(media_type: str | None = None, schema: dict[str, Any] | None = None) -> dict[str, Any]:

@@ -23,13 +23,14 @@ _Waiting = tuple[Job, asyncio.Future[list[str]]]
 class Scheduler:
     """Runs the jobs of one event loop. Without `workers`, it runs one batch at a time in this process.
 
-    No job waits for company: a batch is whatever arrived while the ones before it ran.
+    An idle server starts at once: a batch is whatever arrived while the ones before it ran.
     """
 
     def __init__(self, catalogue: Catalogue, workers: Sequence[Worker] = ()) -> None:
         self._catalogue, self._idle, self._width = catalogue, list(workers), len(workers) or 1
         self._waiting: deque[_Waiting] = deque()
-        self._batches = self._long_jobs = 0
+        self._batches = self._batched_jobs = self._long_jobs = 0
+        self._crowd: float = _CROWD
         self._short = ThreadPoolExecutor(self._width, "hf-mrl-short")
         self._long = ThreadPoolExecutor(1, "hf-mrl-long")
         self._long_places = asyncio.Semaphore(_LONG_AT_ONCE)
@@ -55,12 +56,14 @@ class Scheduler:
         return results
 
     def _start_batches(self) -> None:
-        while self._batches < self._width and len(self._waiting) >= (_CROWD if self._batches else 1):
+        while self._batches < self._width and len(self._waiting) >= (self._crowd if self._batches else 1):
             # A quiet server answers soonest by itself.
             is_quiet = len(self._waiting) < _CROWD and not self._long_jobs
             worker = self._idle.pop() if self._idle and not is_quiet else None
             self._batches += 1
-            self._short.submit(self._run_batch, self._next_batch(), worker)
+            batch = self._next_batch()
+            self._batched_jobs += len(batch)
+            self._short.submit(self._run_batch, batch, worker)
 
     def _next_batch(self) -> list[_Waiting]:
         """The oldest job and others with its call: as many as fit, but no more than one worker's share."""
@@ -85,7 +88,10 @@ class Scheduler:
         batch[0][1].get_loop().call_soon_threadsafe(self._deliver, batch, outcomes, worker)
 
     def _deliver(self, batch: list[_Waiting], outcomes: list[Outcome], worker: Worker | None) -> None:
+        # Busy clients ask again at once, so a free worker waits for most of its share, while another works.
+        self._crowd = max(_CROWD, 0.75 * (self._batched_jobs + len(self._waiting)) / self._width)
         self._batches -= 1
+        self._batched_jobs -= len(batch)
         if worker:
             self._idle.append(worker)
         self._start_batches()
