@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cache
+from itertools import pairwise
 
 from recipes.everyday.arabic_readings import Analyser, Reading
 from recipes.everyday.arabic_words import NAME_TAG, bare, features, fold
@@ -24,7 +25,7 @@ class Repairer:
     def repair(self, block: str) -> str:
         rows = [line.split("\t") for line in block.split("\n")]
         words = [row for row in rows if row[0].isdigit()]
-        for row, after in zip(words, [*words[1:], [""]], strict=True):
+        for row, after in pairwise([*words, [""]]):
             if row[3] in _OPEN:
                 is_name = row[3] != "VERB" and _is_named(row[-1], after[-1])
                 labels = _name(row[1]) if is_name else self.labels(*row[1:6])
