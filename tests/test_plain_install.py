@@ -32,6 +32,11 @@ def test_it_has_none_of_the_extra_s_packages(python):
     assert python("-c", script).stdout == "[]\n"
 
 
+def test_the_package_lists_what_it_can_import(python):
+    script = "from hf_mrl import *; import hf_mrl, pydoc; pydoc.render_doc(hf_mrl); print(load, read_conllu)"
+    assert "function load" in python("-c", script).stdout
+
+
 @pytest.mark.parametrize("name", shipped_models())
 def test_every_shipped_model_runs_and_writes_nothing(command, name, tmp_path):
     record = json.loads(command("analyze", "--model", name, "--output", "jsonl", input=TEXT).stdout)

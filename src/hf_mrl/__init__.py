@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import wrapt
@@ -57,10 +58,11 @@ _MODULE_OF = {
     "write_conllu": "formats.conllu",
     "write_lattices": "lattices",
 }
-__all__ = list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return __dir__()
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'hf_mrl' has no attribute {name!r}")
     with needing_transformers(f"hf_mrl.{name}"):
@@ -68,7 +70,9 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    """Only what can be imported here, or `help` and `import *` would fail in the plain install."""
+    heavy = () if find_spec("transformers") else ("training.", "corpora.", "modeling")
+    return [name for name, module in _MODULE_OF.items() if not any(part in module for part in heavy)]
 
 
 @wrapt.when_imported("transformers")

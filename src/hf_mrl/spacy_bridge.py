@@ -10,7 +10,7 @@ from typing import Any
 
 from hf_mrl.checkpoints.locating import model_info
 from hf_mrl.documents import Document, Sentence, Word
-from hf_mrl.errors import HfMrlError
+from hf_mrl.errors import HfMrlError, install_command
 from hf_mrl.inference import loading
 from hf_mrl.inference.analyzer import Analyzer
 
@@ -22,9 +22,7 @@ try:
     from spacy.util import DummyTokenizer
     from spacy.vocab import Vocab
 except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        "the spaCy bridge needs spaCy: run pip install '.[spacy]' in hf_mrl's checkout"
-    ) from error
+    raise ModuleNotFoundError(f"the spaCy bridge needs spaCy: run {install_command('spacy')}") from error
 
 TOKENIZER = "hf_mrl.Tokenizer.v1"
 

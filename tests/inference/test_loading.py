@@ -74,6 +74,14 @@ def test_a_bad_checkpoint_is_an_error(folder, damage, message):
         hf_mrl.load(folder, backend="torch")
 
 
+@pytest.mark.parametrize("name", [name for name in DAMAGE if "vocabulary" in name or "weights" in name])
+def test_onnx_runtime_refuses_it_too(folder, name):
+    damage, message = DAMAGE[name]
+    damage(folder)
+    with pytest.raises(HfMrlError, match=message):
+        hf_mrl.load(folder)
+
+
 def test_the_command_reports_damage_in_one_line(tmp_path_factory, tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("HF_MRL_CACHE", str(tmp_path / "cache"))
     folder = Path(shutil.copytree(toy_cats(tmp_path_factory), tmp_path / "model"))

@@ -17,6 +17,7 @@ from hf_mrl.checkpoints.weights import Weights
 _INDEX = "index.json"
 # It changes with the stages' names or inputs, and graphs of another version count as missing.
 _STAGES_VERSION = 4
+_DAMAGE = (OSError, BadZipFile, EOFError, KeyError, RuntimeError, ValueError, zlib.error)
 
 
 class Graph(NamedTuple):
@@ -54,7 +55,7 @@ def pack_graphs(graphs: Mapping[str, Graph], made_for: str) -> bytes:
 
 def read_graphs(source: Path | BytesIO, made_for: str) -> dict[str, Graph]:
     """Each stage's. There are none if the archive is missing, damaged or of another `fingerprint`."""
-    with suppress(OSError, BadZipFile, zlib.error, KeyError, ValueError), ZipFile(source) as archive:
+    with suppress(*_DAMAGE), ZipFile(source) as archive:
         index = orjson.loads(archive.read(_INDEX))
         if index["fingerprint"] == made_for:
             return {name: Graph(archive.read(f"{name}.onnx"), each) for name, each in index["stages"].items()}

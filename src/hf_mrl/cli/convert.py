@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
     if args.out is not None:
         if args.out.exists() and (args.out.is_file() or any(args.out.iterdir())):
             raise HfMrlError(f"{args.out} is not empty; give --out a new folder")
-        model = AutoModel.from_pretrained(source)
+        model = AutoModel.from_pretrained(model_path(args.model))
         model.processor.about.setdefault("name", name)
         model.save_pretrained(args.out, compact=True, graphs=False)
     checkpoints.replace_file(target / checkpoints.GRAPHS, export(target))
