@@ -128,8 +128,12 @@ class Mender:
         is_listed = self._lemmas[word.lemma, word.upos] >= CONVENTION or word.lemma in self.paradigms.entries
         if word.upos == "NOUN" and word.lemma.endswith("י") and written == f"{word.lemma}ם":
             return is_listed
-        if written == word.lemma and self._lemmas[word.lemma, word.upos] >= CONVENTION:
+        if written == word.lemma and word.upos == "NOUN" and written.endswith(("יים", "ין")):
             return True
+        if self._lemmas[word.lemma, word.upos] >= CONVENTION and word.upos != "VERB":
+            variants = {_consonants(re.sub("[אה]", "", lemma)) for lemma, _ in offered}
+            if written == word.lemma or _consonants(re.sub("[אה]", "", word.lemma)) in variants:
+                return True
         if (word.lemma, word.upos) not in self.paradigms.forms:
             return word.lemma == "שונות" or "Mod" in word.feats or "Abbr" in word.feats
         if word.upos == "NOUN" and written == f"{without_final(word.lemma)}י" and "Cons" in word.feats:
