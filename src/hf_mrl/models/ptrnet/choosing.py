@@ -9,7 +9,7 @@ from hf_mrl.heads.edits import plan_words, splitting_edits
 from hf_mrl.lattices import Morpheme, Path
 from hf_mrl.models.predictions import Analysis, PredictedWord, check_n_best
 from hf_mrl.models.ptrnet.candidates import Query
-from hf_mrl.models.ptrnet.processor import Entry, PtrNetProcessor
+from hf_mrl.models.ptrnet.processor import CandidateEntry, PtrNetProcessor
 from hf_mrl.nn.ragged import Array, lengths_of, map_windows, positions, starts_of
 from hf_mrl.runtime.backend import Backend, unnest
 from hf_mrl.text.alignment import word_spans
@@ -24,7 +24,7 @@ _LEAST_CHANCE = 1e-45
 class Choice(NamedTuple):
     """The `rank`ed paths of a token's entry, best first: (index, log-probability of its forms and tags)."""
 
-    entry: Entry
+    entry: CandidateEntry
     ranked: list[tuple[int, float]]
 
 
@@ -59,7 +59,7 @@ def choose(
 
 
 def _rank(
-    chances: Array, owners: Array, entries: Sequence[Entry], closed: bool, count: int
+    chances: Array, owners: Array, entries: Sequence[CandidateEntry], closed: bool, count: int
 ) -> list[list[tuple[int, float]]]:
     counts = lengths_of([entry.paths for entry in entries])
     own = positions(counts)["before"]

@@ -15,7 +15,7 @@ from hf_mrl.models.ptrnet.candidates import LATTICE, NO_SOURCE, Query
 from hf_mrl.models.ptrnet.gold import token_path
 from hf_mrl.models.ptrnet.label_map import LabelMap, learn_label_map
 from hf_mrl.models.ptrnet.matching import closest, forms_and_tags, paper_matches
-from hf_mrl.models.ptrnet.processor import Entry, PtrNetProcessor, make_query, normalize_path
+from hf_mrl.models.ptrnet.processor import CandidateEntry, PtrNetProcessor, make_query, normalize_path
 from hf_mrl.models.ptrnet.treebank_analyser import AnalysedToken, TreebankAnalyser
 from hf_mrl.nn.characters import CharacterVocabulary
 from hf_mrl.nn.ragged import lengths_of, starts_of
@@ -122,19 +122,19 @@ def _label_map(readings: Iterable[Reading]) -> LabelMap:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Target:
+class PointerTarget:
     """A byte for each candidate: whether it is among the `best`, and whether it has their forms and `tags`.
 
     `is_covered` says whether those are the gold's. If not, the best are only the nearest.
     """
 
-    entry: Entry
+    entry: CandidateEntry
     best: bytes
     tags: bytes
     is_covered: bool
 
 
-Example = list[Target]
+Example = list[PointerTarget]
 
 
 def encode_examples(
@@ -161,7 +161,7 @@ def encode_examples(
 
 def _targets(
     pairs: Sequence[tuple[Query, Path]], processor: PtrNetProcessor, analyser: TreebankAnalyser
-) -> Iterator[Target]:
+) -> Iterator[PointerTarget]:
     entries = processor.make_entries(list({query: None for query, _ in pairs}), analyser)
     for query, gold in pairs:
         entry = entries[query]
@@ -174,12 +174,12 @@ def _targets(
         yield _target(entry, paper_matches(entry.paths, gold), gold)
 
 
-def _target(entry: Entry, best: Sequence[int], gold: Path) -> Target:
+def _target(entry: CandidateEntry, best: Sequence[int], gold: Path) -> PointerTarget:
     twins = memoryview(entry.twins).cast("i")
     wanted = {twins[index] for index in best}
     marks = bytes(index in best for index in range(len(twins)))
     is_covered = forms_and_tags(entry.paths[best[0]]) == forms_and_tags(gold)
-    return Target(entry, marks, bytes(twin in wanted for twin in twins), is_covered)
+    return PointerTarget(entry, marks, bytes(twin in wanted for twin in twins), is_covered)
 
 
 class PtrNetCollator:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -48,7 +48,8 @@ class Request(NamedTuple):
 class Guesser:
     """Scores each way of cutting off a prefix with each template that suits the rest of the token, its body.
 
-    Every entry counts once, however frequent it is, since unseen tokens resemble the rare ones.
+    Every entry counts once, however frequent it is, since unseen tokens resemble the rare ones. `hosts` has
+    the keys of `TreebankAnalyser.host_counts`.
     """
 
     def __init__(
@@ -56,18 +57,20 @@ class Guesser:
         entries: Sequence[Attestation],
         prefixes: Sequence[Prefix],
         templates: Sequence[Template],
+        hosts: Container[Hashable],
         normalizer: Normalizer,
     ) -> None:
+        self._hosts = hosts
         self._prefixes, self._templates, self._lower = prefixes, templates, normalizer.lower
         # Templates that write the same words and tags share a number.
         self._spellings = distinct([(each.form, each.upos) for each in templates])[1]
-        self._by_body: dict[str, dict[int, str]] = {}  # Each template, with the body in its own case.
+        self._by_body: dict[str, list[int]] = {}
         attested = []
         for token, prefix, template, _ in entries:
             body = token[len(prefixes[prefix].letters) :]
             lowered = self._lower(body)
-            if template not in (known := self._by_body.setdefault(lowered, {})):
-                known[template] = body
+            if template not in (known := self._by_body.setdefault(lowered, [])):
+                known.append(template)
                 attested.append((body, lowered, template))
         bodies, lowered_bodies, indices = zip(*attested, strict=True)
         self._cues = CueTable(bodies, lowered_bodies, np.array(indices))
@@ -143,23 +146,13 @@ class Guesser:
 
     def _stem_votes(self, lowered: str) -> Iterator[tuple[int, float]]:
         """The templates that would give the body a lemma which the treebank has, with that lemma's tag."""
-        by_rule, lemma_tags = self._lemma_rules, self._lemma_tags
         for start in range(max(1, len(lowered) - _LONGEST_DROPPED_ENDING), len(lowered) + 1):
             ending = lowered[start:]
             for edges in (("", ending), (lowered[0], ending)):
-                for rule, by_tag in by_rule.get(edges, ()):
-                    for tag in lemma_tags.get(rule.apply(lowered) or "", ()):
-                        yield from by_tag.get(tag, ())
-
-    @cached_property
-    def _lemma_tags(self) -> dict[str, dict[str | None, None]]:
-        tags: dict[str, dict[str | None, None]] = defaultdict(dict)
-        for lowered, bodies in self._by_body.items():
-            for index, body in bodies.items():
-                _, rule, lowers, upos, *_ = self._templates[index]
-                if lemma := rule and rule.apply(lowered if lowers else body):
-                    tags[self._lower(lemma)][upos] = None
-        return tags
+                for rule, by_tag in self._lemma_rules.get(edges, ()):
+                    if (lemma := rule.apply(lowered)) and (lemma,) in self._hosts:
+                        for tag, ranked in by_tag.items():
+                            yield from ranked if (lemma, tag, None) in self._hosts else ()
 
     @cached_property
     def _lemma_rules(self) -> dict[tuple[str, str], list[tuple[Rewrite, dict[str | None, Ranked]]]]:

@@ -26,7 +26,7 @@ _CACHED_ANALYSES = 20_000
 OUTSIDE_LATTICE = "OutsideLattice=Yes"
 
 
-class Question(NamedTuple):
+class LatticeQuestion(NamedTuple):
     """A lattice, with the paths of each of its tokens listed."""
 
     lattice: Lattice
@@ -70,7 +70,7 @@ class PtrNetPredictor:
             ]
         return doubt_foreign(found, sentences, self.processor.scripts, keep_words=bool(words))
 
-    def ask(self, lattice: Lattice, gold: Sequence[Path] | None = None) -> Question:
+    def ask(self, lattice: Lattice, gold: Sequence[Path] | None = None) -> LatticeQuestion:
         """A lattice made ready for `answer`. `gold` has a path for each token, which is added if missing."""
         normalizer = self.processor.normalizer
         pairs = zip(lattice.tokens, lattice.paths(), strict=True)
@@ -78,10 +78,10 @@ class PtrNetPredictor:
         if gold is not None:
             infused = (normalize_path(path, normalizer) for path in gold)
             queries = [query._replace(infused=path) for query, path in zip(queries, infused, strict=True)]
-        return Question(lattice, queries)
+        return LatticeQuestion(lattice, queries)
 
     def answer(
-        self, questions: Sequence[Question], *, closed: bool = False, n_best: int | None = None
+        self, questions: Sequence[LatticeQuestion], *, closed: bool = False, n_best: int | None = None
     ) -> Predictions:
         """A path for each token. Unless `closed`, it may be a new one, which its words' MISC then says."""
         queries = [question.queries for question in questions]

@@ -34,7 +34,7 @@ _UNCHANGED = LabelMap()
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class CandidateEntry:
     """A token's candidates, ready for a model.
 
     The first `given` of `paths` are the lattice's own. `twins` holds an int32 for each path: the index of the
@@ -78,7 +78,7 @@ class PtrNetProcessor(MrlProcessor):
             if pointer == "paper"
             else OpenEncoder(characters, vector_words)
         )
-        self._entries: BoundedCache[Query, Entry] = BoundedCache(_CACHED_ENTRIES)
+        self._entries: BoundedCache[Query, CandidateEntry] = BoundedCache(_CACHED_ENTRIES)
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -99,7 +99,9 @@ class PtrNetProcessor(MrlProcessor):
             "num_vectors": len(self.vector_words),
         }
 
-    def make_entries(self, queries: Sequence[Query], analyser: TreebankAnalyser) -> dict[Query, Entry]:
+    def make_entries(
+        self, queries: Sequence[Query], analyser: TreebankAnalyser
+    ) -> dict[Query, CandidateEntry]:
         """Training passes an `analyser` that has not seen the tokens' sentences."""
         closed = self.pointer == "paper"
         list_candidates = closed_candidates if closed else open_candidates
@@ -108,10 +110,12 @@ class PtrNetProcessor(MrlProcessor):
         for query, guessed in zip(queries, guesses, strict=True):
             found = list_candidates(query, guessed, analyser, self.label_maps.get(query.source, _UNCHANGED))
             encoding = self.encoder.encode(query, found, analyser)
-            entries[query] = Entry(found.paths, found.given, array("i", found.twins).tobytes(), encoding)
+            entries[query] = CandidateEntry(
+                found.paths, found.given, array("i", found.twins).tobytes(), encoding
+            )
         return entries
 
-    def entries(self, queries: Sequence[Query]) -> list[Entry]:
+    def entries(self, queries: Sequence[Query]) -> list[CandidateEntry]:
         """Equal queries share one entry."""
         found: dict[Query, Any] = {query: self._entries.get(query) for query in queries}
         made = self.make_entries([query for query, entry in found.items() if not entry], self.analyser)
@@ -120,7 +124,7 @@ class PtrNetProcessor(MrlProcessor):
                 self._entries.add(query, entry)
         return list(map((found | made).__getitem__, queries))
 
-    def pack(self, entries: Sequence[Entry], lengths: Array) -> dict[str, Any]:
+    def pack(self, entries: Sequence[CandidateEntry], lengths: Array) -> dict[str, Any]:
         """The model's inputs, for sentences of `lengths` tokens laid end to end."""
         kinds, kind_of = distinct(entries)
         counts = lengths_of([entry.paths for entry in kinds])

@@ -157,12 +157,12 @@ class TreebankAnalyser:
             Template(Rewrite(*form), lemma and Rewrite(*lemma), lowers, upos, xpos, feats, _path(suffixes))
             for form, lemma, lowers, upos, xpos, feats, suffixes in fields["templates"]
         ]
-        entries = [Attestation(*entry) for entry in fields["entries"]]
+        entries = list(map(Attestation._make, fields["entries"]))
         return cls(entries, prefixes, templates, fields["clitics"], Normalizer(fields["language"]))
 
     @cached_property
     def _guesser(self) -> Guesser:
-        return Guesser(self._entries, self._prefixes, self._templates, self.normalizer)
+        return Guesser(self._entries, self._prefixes, self._templates, self.host_counts, self.normalizer)
 
     def _spell(self, body: str, template: int) -> Path:
         return self._templates[template].apply(body, self.normalizer.lower(body)) or ()
