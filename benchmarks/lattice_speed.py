@@ -16,6 +16,7 @@ from pathlib import Path
 
 import hf_mrl
 from hf_mrl.formats.conllu_writer import format_conllu
+from hf_mrl.inference.analyzer import rare_collections
 
 
 def measure(model: str, path: str, tokens_file: str | None, copies: int) -> str:
@@ -26,7 +27,8 @@ def measure(model: str, path: str, tokens_file: str | None, copies: int) -> str:
 
     lattices = chain.from_iterable(hf_mrl.read_lattices(path, tokens=tokens_file) for _ in range(copies))
     sizes: list[int] = []
-    with Path(os.devnull).open("w", encoding="utf-8") as file:
+    # As `hf-mrl disambiguate` does it.
+    with rare_collections(), Path(os.devnull).open("w", encoding="utf-8") as file:
         counted = ((sizes.append(len(lattice.tokens)) or lattice, None) for lattice in lattices)
         file.writelines(format_conllu(analyzer.complete_lattices(counted)))
     tokens, seconds, cpu = sum(sizes), time.perf_counter() - loaded, time.process_time() - cpu

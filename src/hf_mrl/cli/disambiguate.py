@@ -8,6 +8,7 @@ from itertools import repeat, tee
 
 from hf_mrl.cli import options
 from hf_mrl.documents import Part
+from hf_mrl.inference.analyzer import rare_collections
 from hf_mrl.inference.inputs import refuse_output_among
 from hf_mrl.inference.lattices import Infusion, chosen_lattice, is_outside
 from hf_mrl.inference.loading import load
@@ -42,7 +43,8 @@ def run(args: argparse.Namespace) -> None:
     if again:
         sentences = (sentence for part in parts for sentence in part.document.sentences)
         chosen = (chosen_lattice(given[0], each) for each, given in zip(sentences, *again, strict=True))
-        options.write_output(map(format_lattice, chosen), args.output_file)
+        with rare_collections():
+            options.write_output(map(format_lattice, chosen), args.output_file)
     else:
         options.write_documents(parts, args)
     summary = f"{counts.total():,} tokens, {counts[True]:,} with an analysis outside their lattice"

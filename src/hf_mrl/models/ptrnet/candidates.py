@@ -1,12 +1,12 @@
 """The analyses that a model chooses among for one token: a lattice's, and the treebank analyser's."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hf_mrl.lattices import Path
 from hf_mrl.models.ptrnet.guesser import Request
 from hf_mrl.models.ptrnet.label_map import LabelMap
-from hf_mrl.models.ptrnet.matching import forms, forms_and_tags, in_order
+from hf_mrl.models.ptrnet.matching import Tags, forms_and_tags, in_order
 from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
 from hf_mrl.text.token_kinds import is_protected
 
@@ -49,7 +49,7 @@ class Candidates(NamedTuple):
     """
 
     paths: list[Path]
-    tags: list[Hashable]
+    tags: list[Tags]
     twins: list[int]
     given: int
     translated: dict[Path, float]
@@ -87,24 +87,23 @@ def open_candidates(
 ) -> Candidates:
     """The given paths, their less usual translations, and the treebank analyser's."""
     translated: dict[Path, float] = {}
-    usual = set()
+    usual, others = set(), set()
     for path in query.paths:
-        variants = label_map.variants(path)
-        usual.add(variants[0][0])
-        for variant, share in variants:
+        for rank, (variant, share) in enumerate(label_map.variants(path)):
+            (others if rank else usual).add(variant)
             if translated.setdefault(variant, share) < share:
                 translated[variant] = share
     given = _given(usual, query, label_map)
     least = _LEAST_SHARE_BESIDE_A_LATTICE * query.has_lattice
     learned = _learned(query.token, [path for path, share in guessed.items() if share >= least], analyser)
-    paths = list(dict.fromkeys([*given, *in_order(translated.keys() - usual), *learned]))
+    paths = list(dict.fromkeys([*given, *in_order(others - usual), *learned]))
     paths = _with_forms(paths, query, analyser)
     return Candidates(paths, *_twins(paths), len(given), translated, guessed)
 
 
-def _twins(paths: list[Path]) -> tuple[list[Hashable], list[int]]:
+def _twins(paths: list[Path]) -> tuple[list[Tags], list[int]]:
     tags = list(map(forms_and_tags, paths))
-    firsts: dict[Hashable, int] = {}
+    firsts: dict[Tags, int] = {}
     return tags, list(map(firsts.setdefault, tags, range(len(tags))))
 
 
@@ -119,7 +118,7 @@ def _learned(token: str, guesses: Iterable[Path], analyser: TreebankAnalyser) ->
 def _with_forms(paths: list[Path], query: Query, analyser: TreebankAnalyser) -> list[Path]:
     if query.forms is None:
         return paths
-    fitting = [path for path in paths if forms(path) == query.forms]
+    fitting = [path for path in paths if forms_and_tags(path)[::2] == query.forms]
     return fitting or analyser.label(query.token, query.forms)
 
 

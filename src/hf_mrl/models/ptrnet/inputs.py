@@ -16,7 +16,7 @@ import numpy as np
 
 from hf_mrl.lattices import Path
 from hf_mrl.models.ptrnet.candidates import Candidates, Query
-from hf_mrl.models.ptrnet.matching import feature_set, forms, forms_and_tags
+from hf_mrl.models.ptrnet.matching import feature_set, forms_and_tags
 from hf_mrl.models.ptrnet.templates import find_host
 from hf_mrl.models.ptrnet.treebank_analyser import TreebankAnalyser
 from hf_mrl.nn.characters import CharacterVocabulary, shorten
@@ -89,7 +89,7 @@ class OpenEncoder:
         # This loop runs for every candidate of every new token, so it is kept flat.
         for path, twin, tags in zip(candidates.paths, candidates.twins, candidates.tags, strict=True):
             if twin not in splits:
-                place, start = hosts[split := forms(path)]
+                place, start = hosts[split := tags[::2]]
                 form = lower(split[place])
                 splits[twin] = split, place, start, form, bool(count(form))
             split, place, start, form, is_known = splits[twin]
@@ -187,10 +187,11 @@ def _read_outside(
     labels: dict[int, set[_Labels]] = defaultdict(set)
     written = set()
     for path in query.paths:
-        split, lemmas, tags, _, feats = zip(*path, strict=True)
-        place, start = hosts[split]
-        labels[start].add((tags[place], feats[place], tags))
-        written.add(lemmas[place] or "")
+        tags = forms_and_tags(path)
+        place, start = hosts[tags[::2]]
+        _, lemma, upos, _, feats = path[place]
+        labels[start].add((upos, feats, tags[1::2]))
+        written.add(lemma or "")
     starts = sorted(labels)
     groups = [make_bag([bucket(f"{query.source} {bool(starts)}")])]
     groups += [_group(query.source, frozenset(labels[start])) for start in starts]

@@ -3,23 +3,25 @@
 from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import lru_cache
 from operator import attrgetter
+from typing import Any
 
 from hf_mrl.lattices.lattice import Morpheme, Path
 
-_form, _form_and_tag = attrgetter("form"), attrgetter("form", "upos")
+# Each word's form and then its tag, in one flat tuple, which is quick to hash.
+Tags = tuple[Any, ...]
+
 _PAPER_CRITERIA: tuple[Callable[[Morpheme], Hashable], ...] = (
     attrgetter("form", "lemma", "upos"),
     attrgetter("lemma", "upos"),
-    _form_and_tag,
+    attrgetter("form", "upos"),
 )
 
 
-def forms(path: Path) -> tuple[str, ...]:
-    return tuple(map(_form, path))
-
-
-def forms_and_tags(path: Path) -> Hashable:
-    return tuple(map(_form_and_tag, path))
+def forms_and_tags(path: Path) -> Tags:
+    tags: Tags = ()
+    for word in path:
+        tags += word[:3:2]
+    return tags
 
 
 def in_order(paths: Collection[Path]) -> list[Path]:
