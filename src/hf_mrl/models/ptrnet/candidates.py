@@ -22,6 +22,8 @@ _GUESSES_IF_FAMILIAR = 4
 _GUESSES_IF_CLOSED = 3
 # Beside a lattice, a guess with a smaller share is all but never chosen, so it only speaks for other paths.
 _LEAST_SHARE_BESIDE_A_LATTICE = 0.02
+# A lattice with more paths than this has guessed them itself, and their rarer translations are of no use.
+_MOST_PATHS_TO_VARY = 10
 
 
 class Query(NamedTuple):
@@ -88,8 +90,9 @@ def open_candidates(
     """The given paths, their less usual translations, and the treebank analyser's."""
     translated: dict[Path, float] = {}
     usual, others = set(), set()
+    is_crowded = query.has_lattice and len(query.paths) > _MOST_PATHS_TO_VARY
     for path in query.paths:
-        for rank, (variant, share) in enumerate(label_map.variants(path)):
+        for rank, (variant, share) in enumerate(label_map.variants(path, only_usual=is_crowded)):
             (others if rank else usual).add(variant)
             if translated.setdefault(variant, share) < share:
                 translated[variant] = share

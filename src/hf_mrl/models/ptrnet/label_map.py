@@ -61,17 +61,18 @@ class LabelMap:
     features: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
 
     def translate(self, path: Path) -> Path:
-        return tuple([_fill(self.targets(path, index)[0][0], word) for index, word in enumerate(path)])
+        return self.variants(path, only_usual=True)[0][0]
 
-    def variants(self, path: Path) -> list[tuple[Path, float]]:
+    def variants(self, path: Path, *, only_usual: bool = False) -> list[tuple[Path, float]]:
         """The translation, then those that give one word a less usual target, each with its share."""
         best, least, unusual = [], 1.0, []
         for index, word in enumerate(path):
-            (target, share), *others = self.targets(path, index)
+            targets = self.targets(path, index)
+            target, share = targets[0]
             best.append(_fill(target, word))
             if share < least:
                 least = share
-            for target, share in others:
+            for target, share in () if only_usual else targets[1:]:
                 unusual.append((index, _fill(target, word), share))
         usual = tuple(best)
         found = [(path if usual == path else usual, least)]
