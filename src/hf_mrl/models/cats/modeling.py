@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from accelerate.utils import send_to_device
@@ -20,7 +20,7 @@ from hf_mrl.models.cats.attention_decoder import AttentionDecoder
 from hf_mrl.models.cats.examples import CatsCollator, encode_examples
 from hf_mrl.models.cats.predictor import CatsPredictor
 from hf_mrl.models.cats.processor import CatsProcessor
-from hf_mrl.nn.encoders import CharacterEncoder, PretrainedContext, load_encoder
+from hf_mrl.nn.encoders import CharacterEncoder, PretrainedContext
 from hf_mrl.nn.layers import BoundedLinear, Convolutions, Dropout, Tensors, cross_entropy
 from hf_mrl.nn.ragged import MARGIN, cut_windows, lengths_of, ranges, starts_of
 from hf_mrl.runtime.torch_backend import TorchBackend
@@ -87,7 +87,7 @@ class CatsConfig(MrlConfig):
         if self.context not in ("convolution", "encoder"):
             raise HfMrlError(f"unknown context {self.context!r}; choose from convolution, encoder")
         if (self.context == "encoder") != (self.encoder_config is not None):
-            raise HfMrlError('context="encoder" and encoder_config go together; see with_pretrained_encoder')
+            raise HfMrlError('context="encoder" and encoder_config go together; use CatsDesign(encoder=)')
         if sum(self.context_dilations) > MARGIN:
             raise HfMrlError(f"context_dilations must add up to at most {MARGIN}, the overlap of windows")
 
@@ -141,15 +141,6 @@ class CatsForSegmentation(MrlModel):
         for name, network in self.heads.items():
             self.add_module(name, network)
         self.post_init()
-
-    @classmethod
-    def with_pretrained_encoder(cls, encoder: str, **options: Any) -> Self:
-        """A new model whose context is `encoder`, a Hub id or a folder. `options` are `CatsConfig`'s."""
-        base = load_encoder(encoder, options.get("encoder_layers", 0))
-        model = cls(CatsConfig(context="encoder", encoder_config=base.config.to_dict(), **options))
-        assert model.pretrained is not None
-        model.pretrained.copy_weights(base)
-        return model
 
     def predictor(self) -> CatsPredictor:
         return CatsPredictor(self.processor, TorchBackend(self), decoder=self.config.decoder)

@@ -9,7 +9,7 @@ from torch.nn import functional
 from hf_mrl.models.ptrnet.inputs import BUCKETS, EVIDENCE
 from hf_mrl.models.ptrnet.paper_inputs import NGRAM_BUCKETS
 from hf_mrl.nn.encoders import CharacterEncoder
-from hf_mrl.nn.layers import Convolutions, Dropout, Embedding, Tensors
+from hf_mrl.nn.layers import BiLstm, Convolutions, Dropout, Embedding, Tensors
 
 if TYPE_CHECKING:
     from hf_mrl.models.ptrnet.modeling import PtrNetConfig
@@ -188,29 +188,6 @@ class MorphologicalEmbedding(nn.Module):
         return sum_by(embedded, morphemes["owners"], len(counts)) / counts[:, None]
 
 
-class LatticeEncoder(nn.Module):
-    """A BiLSTM over each sentence's analyses. Each direction runs on its own rows, with the padding last."""
-
-    def __init__(self, inputs: int, size: int, *, layers: int, dropout: float) -> None:
-        super().__init__()
-        widths = [inputs] + [2 * size] * (layers - 1)
-        self.forwards, self.backwards = (
-            nn.ModuleList(nn.LSTM(width, size, batch_first=True) for width in widths) for _ in range(2)
-        )
-        self.dropout = Dropout(dropout)
-
-    def forward(self, states: Tensor, rows: Tensor) -> Tensor:
-        """(analyses, inputs) to (analyses, 2 * size). `rows` gives each analysis its sentence, ascending."""
-        lengths = torch.bincount(rows)
-        onward = torch.arange(len(rows), device=rows.device) - (lengths.cumsum(0) - lengths)[rows]
-        backward = lengths[rows] - 1 - onward
-        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
-            states = self.dropout(states)
-            halves = [_run(forwards, states, rows, onward), _run(backwards, states, rows, backward)]
-            states = torch.cat(halves, dim=1)
-        return states
-
-
 class PaperPointer(nn.Module):
     """The paper's: a BiLSTM over the linearised lattice, and an LSTM that points token by token."""
 
@@ -218,9 +195,7 @@ class PaperPointer(nn.Module):
         super().__init__()
         self.embedding = MorphologicalEmbedding(config)
         size = config.encoder_size
-        self.encoder = LatticeEncoder(
-            self.embedding.size, size, layers=config.encoder_layers, dropout=config.dropout
-        )
+        self.encoder = BiLstm(self.embedding.size, size, layers=config.encoder_layers, dropout=config.dropout)
         self.decoder = nn.LSTM(self.embedding.size, 2 * size, batch_first=True)
         self.dropout = Dropout(config.dropout)
 
@@ -230,20 +205,23 @@ class PaperPointer(nn.Module):
         choices: Tensors,
         strings: Tensors,
         morphemes: Tensors,
+        choice_grid: Tensors,
+        token_grid: Tensors,
         forced: Tensor | None = None,
     ) -> list[Tensor]:
         """Scores, (choices,). The decoder is fed each token's `forced` choice, or else its own."""
         owners, steps = choices["owners"], sentences["before"]
-        rows = (steps == 0).cumsum(0) - 1
         # LSTMs are slower and less steady in half precision.
         with torch.autocast(owners.device.type, enabled=False):
             embedded = self.embedding(strings, morphemes).index_select(0, choices["candidates"])
-            encoded = self.encoder(embedded, rows[owners])
+            encoded = self.encoder(self.dropout(embedded), **choice_grid)
             if forced is None:
+                rows = (steps == 0).cumsum(0) - 1
                 return [self._decode(embedded, encoded, rows[owners], steps[owners])]
             previous = embedded.index_select(0, forced.roll(1)) * (steps > 0)[:, None]
-            queries = _run(self.decoder, self.dropout(previous), rows, steps)
-            return [(queries.index_select(0, owners) * encoded).sum(dim=1)]
+            queries, _ = self.decoder(functional.embedding(token_grid["onward"], self.dropout(previous)))
+            queries = queries.transpose(0, 1).flatten(0, 1).index_select(0, token_grid["cells"][0, owners])
+            return [(queries * encoded).sum(dim=1)]
 
     def _decode(self, embedded: Tensor, encoded: Tensor, rows: Tensor, steps: Tensor) -> Tensor:
         """Greedy scores, (choices,). `rows` and `steps` give each choice its sentence and token."""
@@ -259,11 +237,3 @@ class PaperPointer(nn.Module):
             )
             previous = embedded[ranked[firsts]]
         return scores
-
-
-def _run(lstm: nn.Module, inputs: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
-    """Run an LSTM over items that lie end to end, each with its row and column in a padded batch."""
-    width = int(columns.max()) + 1
-    cells = rows * width + columns
-    padded = inputs.new_zeros((int(rows[-1]) + 1) * width, inputs.shape[1]).index_copy(0, cells, inputs)
-    return lstm(padded.view(-1, width, inputs.shape[1]))[0].flatten(0, 1).index_select(0, cells)

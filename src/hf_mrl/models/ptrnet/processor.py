@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from hf_mrl.lattices import Path
 from hf_mrl.models.processing import MrlProcessor
 from hf_mrl.models.ptrnet.candidates import LATTICE, Query, closed_candidates, open_candidates, wanted_guesses
@@ -18,6 +20,7 @@ from hf_mrl.nn.ragged import (
     Array,
     BoundedCache,
     distinct,
+    grid,
     lengths_of,
     owners_of,
     positions,
@@ -128,13 +131,17 @@ class PtrNetProcessor(MrlProcessor):
         """The model's inputs, for sentences of `lengths` tokens laid end to end."""
         kinds, kind_of = distinct(entries)
         counts = lengths_of([entry.paths for entry in kinds])
+        lattice = self.encoder.pack([entry.encoding for entry in kinds])
+        if self.pointer == "paper":
+            choices = np.add.reduceat(counts[kind_of], starts_of(lengths))
+            lattice |= {"choice_grid": grid(choices), "token_grid": grid(lengths)}
         return {
             "sentences": {"entries": kind_of, **positions(lengths)},
             "choices": {
                 "candidates": ranges(starts_of(counts)[kind_of], counts[kind_of]),
                 "owners": owners_of(counts[kind_of]),
             },
-            "lattice": self.encoder.pack([entry.encoding for entry in kinds]),
+            "lattice": lattice,
         }
 
     def save_vocabulary(self, folder: pathlib.Path) -> dict[str, Any]:
