@@ -1,5 +1,7 @@
 """Modern Hebrew. Rules that read the constants go by the letters, and so hold in every language."""
 
+import re
+
 from hf_mrl.languages.record import Language, words
 
 # The inside of a regex class, and a regex for the prefixes that one word can take.
@@ -11,6 +13,33 @@ PREFIX_LETTERS = "ובלמהשכ"
 DIVINE_NAME = "ה"
 # The letters that take a geresh, each repeated by how often it does.
 GERESH_NUMERALS, GERESH_INSIDE, GERESH_LAST = "אאבבגדהוי", "גגזצצ", "גגזץ"
+
+_FINAL, _MEDIAL = "ךםןףץ", "כמנפצ"
+_TO_FINAL, _TO_MEDIAL = str.maketrans(_MEDIAL, _FINAL), str.maketrans(_FINAL, _MEDIAL)
+# A loan word's last פ is a p, which has no final shape, and a prefix is no word's end.
+_KEEPS_LAST_LETTER = re.compile("^.$|אפ$|סקופ$")
+
+_PRONOUNS = words(
+    "אני אנוכי אנכי אתה את הוא היא אנחנו אנו אתם אתן הם הן עצמי עצמך עצמו עצמה עצמנו עצמכם עצמכן עצמם עצמן "
+    "הנני הינני הריני הנך הינך הנו הינו הנה הינה הננו היננו הנכם הינכם הנכן הינכן הנם הינם הנן הינן "
+    "זה זו זאת אלה אלו הללו זהו זוהי מה מי מהו מהי מהם מהן מיהו מיהי מיהם מישהו מישהי משהו איזה איזו אילו "
+    "י ני ך ו הו ה נו כם כן ם ן"
+)
+# Prepositions, and the stems that they have before a pronoun.
+_PREPOSITIONS = words(
+    "את אות אית עם עמ עימ מ מן ממ ממנ מאת מאית כמו אצל בשביל עבור בעבור בגלל בזכות מול נגד ליד לקראת לעומת "
+    "למען במקום במקומ בתוך בתוכ מתוך מתוכ לתוך לתוכ סביב בין בינ ביני ביניי על עלי עליי אל אלי אליי מעלי "
+    "מעליי לפני לפניי בפני בפניי מפני מפניי אחרי אחריי לגבי לגביי כלפי כלפיי בלעדי בלעדיי מאחורי מאחוריי "
+    "תחתי תחתיי מתחתי מתחתיי אודות אודותי אודותיי בעקבותי בעקבותיי"
+)
+
+
+def _with_final_letter(lemma: str) -> str:
+    """Five letters have another shape at the end of a word, and only there."""
+    if not lemma.isalpha() or _KEEPS_LAST_LETTER.search(lemma):
+        return lemma
+    return lemma[:-1].translate(_TO_MEDIAL) + lemma[-1].translate(_TO_FINAL)
+
 
 HEBREW = Language(
     "he",
@@ -29,4 +58,7 @@ HEBREW = Language(
     ),
     hyphen_after_prefix=True,
     geresh=True,
+    closed_classes={"PRON": _PRONOUNS, "ADP": _PREPOSITIONS},
+    lemma_spelling=_with_final_letter,
+    stand_ins=("פרויקט", "משרד", "תינוק"),
 )
