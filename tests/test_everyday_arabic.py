@@ -1,11 +1,6 @@
 """The Arabic recipe writes words as PADT does."""
 
-import sys
-
 import pytest
-from support.lattice_samples import ROOT
-
-sys.path.insert(0, str(ROOT))
 
 from recipes.everyday.arabic_inflection import personal_pronoun, written
 from recipes.everyday.arabic_readings import proclitic

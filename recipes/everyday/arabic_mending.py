@@ -1,60 +1,26 @@
 """From PADT's scheme to the everyday one: names are PROPN, and every word that can be is analysed."""
 
 import re
-from collections import Counter
-from itertools import pairwise
 
+from recipes.everyday.arabic_names import LEAST_RATE, UNANALYSED, NameFinder, is_open
 from recipes.everyday.arabic_readings import Analyser, Reading, proclitic, pronoun
 from recipes.everyday.arabic_words import NAME_TAG, Sentence, Token, Word, bare, features, fold
 
-# Frequent words that PADT never analyses, or whose commonest reading is another.
-_TABLE = {
-    "لقد": ("لَقَد", "PART", "F---------"),
-    "ايها": ("أَيُّهَا", "PART", "F---------"),
-    "لاسيما": ("سِيَّمَا", "ADV", "D---------"),
-    "نحن": ("هُوَ", "PRON", "SP---1MP1-"),
-    "انا": ("هُوَ", "PRON", "SP---1MS1-"),
-    "هما": ("هُوَ", "PRON", "SP---3MD1-"),
-    "انت": ("هُوَ", "PRON", "SP---2MS1-"),
-    "انتم": ("هُوَ", "PRON", "SP---2MP1-"),
-}
-_TITLES = set(
-    fold("""رئيس دكتور دكتورة سيد سيدة شيخ أمير أميرة ملك ملكة مهندس لواء أستاذ نائب وزير سفير زعيم عميد
-    عقيد جنرال فريق مستشار قاضي بابا مطران بطريرك إمام لاعب كاتب شاعر فنان محامي زميل راحل د""").split()
-)
-# The word after one of these is part of the name.
-_BINDERS = {"عبد", "ابو", "بن", "ابن", "ابي"}
 _BEFORE_ACCUSATIVE = {"ان", "لان", "لكن", "كان", "ليت", "لعل"}
 _MOODS = {"لم": "J", "لن": "S", "ان": "S", "ل": "S", "كي": "S", "لكي": "S", "حتي": "S"}
 _CASES = {"nsubj": "1", "nsubj:pass": "1", "root": "1", "obj": "4", "iobj": "4", "xcomp": "4", "obl": "4"}
 # A reading settles a word when it has this share of the weight.
 _SETTLED = 0.75
-_COMMON_RATE, _LEAST_RATE = 8, 0.01
-# An unknown word with one of these affixes is seldom a name.
-_NATIVE = re.compile("^[وب]?ال|^لل|.{3}(ة|ات)$")
-
-
-def is_open(word: Word) -> bool:
-    """Whether the treebank left it unanalysed, or took it for foreign."""
-    return word.xpos[0] in "UX"
 
 
 class Mender:
     def __init__(self, analyser: Analyser) -> None:
         self.analyser, self.lexicon = analyser, analyser.lexicon
-        self.usual_names: set[str] = set()
-        votes: Counter[str] = Counter()
-        for sentence in self.lexicon.treebank:
-            words = sentence.words
-            names = self._names(words)
-            for word in filter(is_open, words):
-                votes[word.form] += 3 if word in names else -2
-        # An unanalysed word that its neighbours often show to be a name is one elsewhere too.
-        self.usual_names = {form for form, count in votes.items() if count > 0}
+        self.names = NameFinder(analyser)
 
     def mend(self, sentence: Sentence) -> Sentence:
         words = sentence.words
-        names = self._names(words)
+        names = self.names.find(words)
         for token in sentence.tokens:
             if token.words[-1].upos == "PRON":
                 names -= {word for word in token.words if not is_open(word)}
@@ -64,82 +30,6 @@ class Mender:
                 elif is_open(word):
                     self._analyse(word, token, words)
         return sentence
-
-    def _readings(self, word: Word) -> list[Reading]:
-        """The treebank's analyser seldom failed on a known word with clitics."""
-        return [
-            each._replace(weight=each.weight / 10) if each.suffix or each.prefix else each
-            for each in self.analyser.readings(word.form)
-        ]
-
-    def _weights(self, word: Word) -> tuple[float, float]:
-        """How often its letters are a name, and how often another word."""
-        readings = self._readings(word)
-        name = sum(each.weight for each in readings if each.upos == "PROPN")
-        return name, sum(each.weight for each in readings) - name
-
-    def _is_name_anywhere(self, word: Word) -> bool:
-        if word.xpos[0] in "XZ":
-            return any(map(str.isalpha, word.form))
-        if word.form.isascii():
-            return is_open(word) and word.form[0].isupper()
-        letters = bare(word.form)
-        if is_open(word):
-            name, common = self._weights(word)
-            is_unknown = common < _LEAST_RATE and not _NATIVE.search(letters) and len(letters) > 1
-            name += letters in self.usual_names and 2 * common + 1
-            return fold(letters) not in _TABLE and letters.isalpha() and (is_unknown or name > common)
-        return word.xpos[0] in "NA" and self.lexicon.is_name(word)
-
-    def _may_be_person(self, word: Word) -> bool:
-        letters = fold(word.form)
-        if not is_open(word):
-            is_plain = word.xpos[0] in "NA" and word.xpos[7] == "S" and word.xpos[9] != "D"
-            return is_plain and letters in self.lexicon.people and self._share_of_name(word) > 0.15
-        if letters in _TABLE or not letters.isalpha() or len(letters) < 2:
-            return False
-        readings = self.analyser.readings(word.form)
-        if letters != "علي" and readings and readings[0].xpos[0] in "CDFPQS" and readings[0].weight > 100:
-            return False
-        is_listed = letters.removeprefix("ال") in self.lexicon.people
-        return is_listed or self._weights(word)[1] < _COMMON_RATE
-
-    def _share_of_name(self, word: Word) -> float:
-        name, common = self._weights(word)
-        return name / (name + common + 1e-9)
-
-    def _names(self, words: list[Word]) -> set[Word]:
-        names = set(filter(self._is_name_anywhere, words))
-        for _ in range(2):
-            for before, after in pairwise(words):
-                first, second = fold(before.form), fold(after.form)
-                binds = first == "عبد" or (first in _BINDERS and (before in names or is_open(before)))
-                if binds and (is_open(after) or after.xpos[0] in "NA"):
-                    names |= {before, after}
-                elif (
-                    before in names and second in ("الله", "الدين") and first not in self.lexicon.places
-                ) or (
-                    self._may_be_person(after)
-                    and (
-                        self._is_person(before, names)
-                        or (
-                            before.upos != "VERB" and first.removeprefix("ال") in _TITLES and first[0] in "اد"
-                        )
-                        or (is_open(after) and before.upos == "ADJ" and self._share_of_name(after) > 0.1)
-                    )
-                ):
-                    names.add(after)
-                if self._may_be_person(before) and (
-                    (self._is_person(after, names) and (is_open(before) or self._share_of_name(before) > 0.3))
-                    or (is_open(before) and is_open(after) and self._may_be_person(after))
-                    or (is_open(before) and second in ("الله", "الدين"))
-                ):
-                    names.add(before)
-        return names
-
-    def _is_person(self, word: Word, names: set[Word]) -> bool:
-        letters = fold(word.form).removeprefix("ال")
-        return word in names and (letters in self.lexicon.people or letters not in self.lexicon.places)
 
     def _name(self, word: Word, token: Token) -> None:
         """A name's lemma is the name as it is written, with its article."""
@@ -172,10 +62,10 @@ class Mender:
         return form[0] if is_joined or (is_attested and (form[0] == "و" or bool(readings))) else ""
 
     def _analyse(self, word: Word, token: Token, words: list[Word]) -> None:
-        if fold(word.form) in _TABLE:
-            word.label(*_TABLE[fold(word.form)])
+        if fold(word.form) in UNANALYSED:
+            word.label(*UNANALYSED[fold(word.form)])
             return
-        readings = self._readings(word)
+        readings = self.names.readings(word)
         place = words.index(word)
         before = words[place - 1] if place else Word("")
         if before.upos == "ADP" and before.form != "ل":
@@ -213,7 +103,7 @@ def _settled(readings: list[Reading], *, is_attribute: bool) -> Reading | None:
 
     best = max(readings, key=lambda each: each.weight)
     support = sum(each.weight for each in readings if key(each) == key(best))
-    if (best.prefix or best.suffix) and support < _LEAST_RATE / 3:
+    if (best.prefix or best.suffix) and support < LEAST_RATE / 3:
         return None
     return best if support > _SETTLED * sum(each.weight for each in readings) else None
 

@@ -1,7 +1,7 @@
 """Repairs to a model's labels in the everyday scheme, made once for each distinct word."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from functools import cache
 from itertools import pairwise
 
@@ -74,11 +74,11 @@ def _fits(reading: Reading, letters: str, upos: str, feats: str) -> bool:
 
 def _settled(readings: list[Reading], upos: str) -> Reading | None:
     readings = [each for each in readings if each.upos == upos] or readings
-    weights: Counter[str] = Counter()
+    weights: dict[str, float] = defaultdict(float)
     for each in readings:
-        weights[bare(each.lemma)] += each.weight  # type: ignore[assignment]
+        weights[bare(each.lemma)] += each.weight
     best = max(readings, key=lambda each: each.weight, default=None)
-    return best if best and weights[bare(best.lemma)] > _SETTLED * weights.total() else None
+    return best if best and weights[bare(best.lemma)] > _SETTLED * sum(weights.values()) else None
 
 
 def _is_spelt_in(lemma: str, letters: str, upos: str) -> bool:

@@ -3,7 +3,7 @@
 import math
 import random
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -195,11 +195,11 @@ class Vocabulary:
         """False where readers would take the token for a commoner word, as عربي is never "my Arabs"."""
         place, host = next((n, each) for n, each in enumerate(token.words) if each.xpos[0] in "NAV")
         meant = bare(host.lemma), place, place + 1 < len(token.words)
-        weights: Counter[tuple[bool, bool]] = Counter()
+        weights: dict[tuple[bool, bool], float] = defaultdict(float)
         for each in self.analyser.readings(token.text):
             is_meant = (bare(each.lemma), len(each.prefix), bool(each.suffix)) == meant
             is_same_class = (each.upos == "VERB") == (host.upos == "VERB")
-            weights[is_meant and each.upos == host.upos, is_same_class] += each.weight  # type: ignore[assignment]
+            weights[is_meant and each.upos == host.upos, is_same_class] += each.weight
         # The counts are of news, where everyday words are rare.
         own = (weights[True, True] + 1e-4) * (8 if bare(host.lemma) in self.everyday else 1)
         return (
