@@ -85,7 +85,7 @@ def _treebank(name: str, licence: str = BY_SA, folder: str = "ud-later") -> Sour
 
 
 ENCODER = Source("FacebookAI/xlm-roberta-large", "MIT")
-HSPELL, APERTIUM = Source("Hspell", "AGPL-3.0"), Source("Apertium, as in UDLexicons", "GPL-3.0")
+HSPELL, ARRAMOOZ = Source("Hspell", "AGPL-3.0"), Source("Arramooz", "GPL-3.0")
 ZEMBEREK, CAMEL = Source("Zemberek's lexicon", "Apache-2.0"), Source("CAMeL Morph", BY)
 
 HTB, IMST = (_treebank(name, BY_NC_SA, "ud-2.5") for name in ("Hebrew-HTB", "Turkish-IMST"))
@@ -146,7 +146,7 @@ _HEBREW_OPEN = Model(
     ],
     texts=HEBREW_TEXTS,
     labelled_in=[IAHLT] * 4,
-    lexicons=[HSPELL, APERTIUM],
+    lexicons=[HSPELL],
     sentence_tokens=18,
 )
 _TURKISH_OPEN = Model(
@@ -157,7 +157,7 @@ _TURKISH_OPEN = Model(
     corpora=[Corpus(BOUN, BOUN_SCHEME, mended="boun"), *_TURKISH_HELP],
     texts=TURKISH_TEXTS,
     labelled_in=[BOUN_SCHEME] * 2,
-    lexicons=[ZEMBEREK, APERTIUM],
+    lexicons=[ZEMBEREK],
     sentence_tokens=11,
     lists_lemmas=True,
 )
@@ -200,7 +200,7 @@ MODELS = {
         ],
         texts=ARABIC_TEXTS,
         labelled_in=[PADT_SCHEME, "everyday", "everyday"],
-        lexicons=[CAMEL, Source("Arramooz", "GPL-3.0")],
+        lexicons=[CAMEL, ARRAMOOZ],
         sentence_tokens=24,
         lists_lemmas=True,
     ),
