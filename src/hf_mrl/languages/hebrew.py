@@ -2,6 +2,7 @@
 
 import re
 
+from hf_mrl.languages.hebrew_terms import SLIPS, TO_MEDIAL, term_spelling, term_words
 from hf_mrl.languages.record import Language, words
 
 # The inside of a regex class, and a regex for the prefixes that one word can take.
@@ -14,8 +15,7 @@ DIVINE_NAME = "ה"
 # The letters that take a geresh, each repeated by how often it does.
 GERESH_NUMERALS, GERESH_INSIDE, GERESH_LAST = "אאבבגדהוי", "גגזצצ", "גגזץ"
 
-_FINAL, _MEDIAL = "ךםןףץ", "כמנפצ"
-_TO_FINAL, _TO_MEDIAL = str.maketrans(_MEDIAL, _FINAL), str.maketrans(_FINAL, _MEDIAL)
+_TO_FINAL = {medial: final for final, medial in TO_MEDIAL.items()}
 # A loan word's last פ is a p, which has no final shape, and a prefix is no word's end.
 _KEEPS_LAST_LETTER = re.compile("^.$|אפ$|סקופ$")
 
@@ -38,7 +38,7 @@ def _with_final_letter(lemma: str) -> str:
     """Five letters have another shape at the end of a word, and only there."""
     if not lemma.isalpha() or _KEEPS_LAST_LETTER.search(lemma):
         return lemma
-    return lemma[:-1].translate(_TO_MEDIAL) + lemma[-1].translate(_TO_FINAL)
+    return lemma[:-1].translate(TO_MEDIAL) + lemma[-1].translate(_TO_FINAL)
 
 
 HEBREW = Language(
@@ -58,6 +58,9 @@ HEBREW = Language(
     ),
     hyphen_after_prefix=True,
     geresh=True,
+    term_words=term_words,
+    term_slips=SLIPS,
+    term_spelling=term_spelling,
     closed_classes={"PRON": _PRONOUNS, "ADP": _PREPOSITIONS},
     lemma_spelling=_with_final_letter,
     stand_ins=("פרויקט", "משרד", "תינוק"),
