@@ -6,7 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from hf_mrl.documents.collector import rare_collections
 from hf_mrl.documents.entities import KEY, read_mentions
+from hf_mrl.documents.packed import PackedTokens
+from hf_mrl.documents.tokens import Alternative as Alternative
+from hf_mrl.documents.tokens import Token, Word
+from hf_mrl.documents.tokens import parse_pairs as parse_pairs
 from hf_mrl.errors import HfMrlError
 
 # A blank line, which ends a paragraph. The match stops where that line does.
@@ -15,69 +20,6 @@ PARAGRAPH_BREAK = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*(?>\r\n|\r|\n)|\u2029")
 TOKENS_AT_ONCE = 4096
 # What a document's `to_` methods call. The formats are built on documents, and enter themselves here.
 CONVERSIONS: dict[str, Callable[..., Any]] = {}
-
-
-def parse_pairs(column: str | None) -> dict[str, str]:
-    """A FEATS or MISC column as a dict."""
-    return dict(item.partition("=")[::2] for item in column.split("|")) if column else {}
-
-
-@dataclass(slots=True)
-class Word:
-    """A syntactic word. `text` is the caller's characters, and `form` the treebank's spelling."""
-
-    text: str
-    form: str
-    lemma: str | None = None
-    upos: str | None = None
-    feats: str | None = None
-    start: int = 0
-    end: int = 0
-    xpos: str | None = None
-    labels: dict[str, str] | None = None
-    head: int | None = None
-    deprel: str | None = None
-    deps: str | None = None
-    misc: str | None = None
-
-    @property
-    def features(self) -> dict[str, str]:
-        return parse_pairs(self.feats)
-
-
-@dataclass(slots=True)
-class Alternative:
-    """One of a token's ranked analyses."""
-
-    words: list[Word]
-    score: float
-
-
-@dataclass(slots=True)
-class Token:
-    """A written token, which its words tile in order.
-
-    `misc` and `range_columns` (LEMMA to DEPS, where they say anything) belong to a CoNLL-U range line.
-    An unsplit token has no such line: its MISC is its word's.
-    """
-
-    text: str
-    start: int
-    end: int
-    words: list[Word]
-    score: float | None = None
-    alternatives: list[Alternative] | None = None
-    misc: str | None = None
-    range_columns: list[str] | None = None
-
-    @property
-    def is_multiword(self) -> bool:
-        return len(self.words) > 1 or self.range_columns is not None
-
-    @property
-    def surface_misc(self) -> str | None:
-        """The MISC of the line that holds the token's own form, and so its spacing."""
-        return self.misc if self.is_multiword else self.words[0].misc
 
 
 @dataclass(slots=True)
@@ -180,6 +122,25 @@ class Sentence:
             span.end += distance
 
 
+# An analyser leaves `PackedTokens` in this slot, and the first reader of `tokens` replaces them.
+_TOKENS = vars(Sentence)["tokens"]
+
+
+def packed_tokens(sentence: Sentence) -> PackedTokens | None:
+    """Its tokens if nobody has read or replaced them yet. A writer is quicker with these."""
+    held = _TOKENS.__get__(sentence)
+    return held if type(held) is PackedTokens else None
+
+
+def _unpacked_tokens(sentence: Sentence) -> list[Token]:
+    if type(held := _TOKENS.__get__(sentence)) is PackedTokens:
+        _TOKENS.__set__(sentence, held := held.unpacked())
+    return held
+
+
+Sentence.tokens = property(_unpacked_tokens, _TOKENS.__set__)  # type: ignore[assignment]
+
+
 @dataclass(slots=True)
 class Document:
     """A text and its analysis. `model` says what made it, and `meta` holds the caller's other fields.
@@ -197,11 +158,12 @@ class Document:
 
     @property
     def tokens(self) -> list[Token]:
-        return [token for sentence in self.sentences for token in sentence.tokens]
+        with rare_collections():
+            return [token for sentence in self.sentences for token in sentence.tokens]
 
     @property
     def words(self) -> list[Word]:
-        return [word for sentence in self.sentences for word in sentence.words]
+        return [word for token in self.tokens for word in token.words]
 
     @property
     def paragraphs(self) -> list[list[Sentence]]:
@@ -213,6 +175,7 @@ class Document:
             paragraphs[-1].append(sentence)
         return paragraphs
 
+    @rare_collections()
     def to_dict(self) -> dict[str, Any]:
         """Plain lists and dicts, ready for JSON. Optional fields appear only when set."""
         return CONVERSIONS["to_dict"](self)
@@ -225,6 +188,7 @@ class Document:
     def to_conllu(self, *, placeholder_tree: bool = False) -> str:
         return "".join(CONVERSIONS["conllu"]([Part(self)], placeholder_tree=placeholder_tree))
 
+    @rare_collections()
     def to_rows(self) -> list[dict[str, Any]]:
         """One dict a word, with document, sentence and token ids, ready for `pandas.DataFrame`."""
         return CONVERSIONS["rows"](self)
@@ -233,6 +197,7 @@ class Document:
         """Search terms in the order of the text: lower-case lemmas, less punctuation and function words."""
         return CONVERSIONS["terms"](self)
 
+    @rare_collections()
     def term_spans(self) -> list[TermSpan]:
         """The `terms`, with offsets for highlighting and positions for phrases.
 
@@ -253,6 +218,8 @@ class Document:
             )
         entities = []
         for sentence in self.sentences:
+            if (packed := packed_tokens(sentence)) and not any(packed.labels()):
+                continue
             words = sentence.words
             labels = [word.labels.get(key, "O") if word.labels else "O" for word in words]
             for category, span in read_mentions(labels):
@@ -265,6 +232,7 @@ class Document:
         """Whether names were looked for, even if none was found."""
         return KEY in (self.label_keys or ())
 
+    @rare_collections()
     def to_segments(self, marker: str = "+") -> str:
         """The text itself, with `marker` between the words of a token. `hf_mrl.desegment` inverts it."""
         return CONVERSIONS["segments"](self, marker)

@@ -6,19 +6,29 @@ spacing here, and is made valid whatever its text held.
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, zip_longest
-from typing import Any
+from functools import lru_cache
+from itertools import repeat, zip_longest
+from typing import Any, NamedTuple
 
-from hf_mrl.documents import PARAGRAPH_BREAK, TOKENS_AT_ONCE, Document, Part, Sentence, Token, Word
+from hf_mrl.documents import (
+    PARAGRAPH_BREAK,
+    TOKENS_AT_ONCE,
+    Document,
+    Part,
+    Sentence,
+    Token,
+    Word,
+    packed_tokens,
+)
+from hf_mrl.documents.packed import PackedTokens
 from hf_mrl.formats.model_comments import model_comments
 from hf_mrl.formats.spacing import escape, spacing_after
 from hf_mrl.text.normalizer import nfc
 
 _LONG_TEXT = 1 << 17
-# UTF-8 cannot hold a surrogate, and the official validator takes U+FFFD for a decoding error.
-_FORBIDDEN = re.compile("[\ud800-\udfff\ufffd]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NO_TREE = (("_", "_"), ("_", "_"))
 _PLACEHOLDER_TREE = (("0", "root"), ("1", "dep"))
 
@@ -29,6 +39,30 @@ def format_conllu(parts: Iterable[Part], *, placeholder_tree: bool = False) -> I
     for part in parts:
         pieces = writer.pieces(part)
         yield from pieces if len(part.document.text) > _LONG_TEXT else ["".join(pieces)]
+
+
+class _Table(NamedTuple):
+    """What rows are written from, whether a sentence's tokens are objects or still packed.
+
+    Each token has its text, its words, and the `misc` and `range_columns` of its range line. `rest` has each
+    word's head, deprel, deps, misc and labels.
+    """
+
+    texts: Sequence[str]
+    words: Sequence[Sequence[Any]]
+    ranges: Iterable[tuple[str | None, list[str] | None]]
+    rest: Iterator[tuple[Any, ...]]
+
+    @classmethod
+    def of(cls, tokens: list[Token]) -> "_Table":
+        words = [token.words for token in tokens]
+        rest = [(w.head, w.deprel, w.deps, w.misc, w.labels) for each in words for w in each]
+        return cls([t.text for t in tokens], words, [(t.misc, t.range_columns) for t in tokens], iter(rest))
+
+    @classmethod
+    def of_packed(cls, packed: PackedTokens) -> "_Table":
+        columns = packed.column("head"), packed.column("deprel"), repeat(None), repeat(None), packed.labels()
+        return cls(packed.texts, packed.analyses, repeat((None, None)), zip(*columns, strict=False))
 
 
 @dataclass(slots=True)
@@ -47,7 +81,9 @@ class _Writer:
         document, end = part.document, 0
         if part.first:
             self._open(document)
-        sentences = [sentence for sentence in document.sentences if sentence.tokens]
+        sentences = [
+            sentence for sentence in document.sentences if packed_tokens(sentence) or sentence.tokens
+        ]
         for sentence, following in zip_longest(sentences, sentences[1:]):
             self.sentences += 1
             if sentence.comments is not None:
@@ -66,10 +102,19 @@ class _Writer:
         self.id_prefix = "" if document.id is None else re.sub(r"[\s/]+", "_", f"{document.id}-")
 
     def _from_text(self, sentence: Sentence, text: str, after: str | None) -> Iterator[str]:
-        tokens = sentence.tokens
         newpar = "# newpar\n" if self.header or PARAGRAPH_BREAK.search(self.gap) else ""
-        spacing = _spacing(tokens, text, self.gap[self.spelt :], after)
-        written = text[sentence.start : sentence.end]
+        opening = f"{self.header}{newpar}# sent_id = {self.id_prefix}{self.sentences}\n# text = "
+        written, before = text[sentence.start : sentence.end], self.gap[self.spelt :]
+        if (packed := packed_tokens(sentence)) and len(packed.texts) <= TOKENS_AT_ONCE:
+            ends = map(int.__add__, packed.starts, map(len, packed.texts))
+            spacing = _spacing(packed.starts, ends, text, before, after)
+            invents_tree = self.placeholder_tree and "head" not in packed.columns
+            rows = "\n".join(_rows(_Table.of_packed(packed), spacing, invents_tree)[0])
+            if not (" " in rows or _holds_whitespace("".join(packed.texts))):
+                yield _valid_unicode(f"{opening}{_one_line(written)}\n{rows}\n\n")
+                return
+        tokens = sentence.tokens
+        spacing = _spacing([t.start for t in tokens], [t.end for t in tokens], text, before, after)
         if _holds_whitespace("".join([token.text for token in tokens])):
             tokens = [_tidied(token) for token in tokens]
             # A range line may hold no space, and the text has to agree with it.
@@ -80,15 +125,15 @@ class _Writer:
                     if end - start == len(token.text)
                     else written[:start] + token.text + written[end:]
                 )
-        opening = f"{self.header}{newpar}# sent_id = {self.id_prefix}{self.sentences}"
-        yield _valid_unicode(f"{opening}\n# text = {_one_line(written)}\n")
+        yield _valid_unicode(f"{opening}{_one_line(written)}\n")
         invents_tree, words = self.placeholder_tree and _is_unparsed(tokens), 0
         for start in range(0, len(tokens), TOKENS_AT_ONCE):
             some, spaces = tokens[start : start + TOKENS_AT_ONCE], spacing[start : start + TOKENS_AT_ONCE]
-            lines, last = _rows(some, spaces, invents_tree, words)
+            lines, last = _rows(_Table.of(some), spaces, invents_tree, words)
             # Normalising can put a space into a lemma, where its token had none.
             if " " in (rows := "\n".join(lines)):
-                rows = "\n".join(_rows([_tidied(token) for token in some], spaces, invents_tree, words)[0])
+                tidied = _Table.of([_tidied(token) for token in some])
+                rows = "\n".join(_rows(tidied, spaces, invents_tree, words)[0])
             words = last
             yield _valid_unicode(rows + "\n")
         yield "\n"
@@ -122,11 +167,13 @@ def _gap_after(text: str, sentence: Sentence, following: Sentence | None, ends_d
     return None if gap == implied else gap
 
 
-def _spacing(tokens: list[Token], text: str, before: str, after: str | None) -> list[str]:
+def _spacing(
+    starts: Sequence[int], ends: Iterable[int], text: str, before: str, after: str | None
+) -> list[str]:
     """What each token's MISC has to say about whitespace."""
     spacing = [
-        "" if (gap := text[token.end : following.start]) == " " else spacing_after(gap)
-        for token, following in pairwise(tokens)
+        "" if (gap := text[end:start]) == " " else spacing_after(gap)
+        for end, start in zip(ends, starts[1:], strict=False)
     ]
     spacing.append("" if after is None else spacing_after(after))
     if before:
@@ -141,11 +188,11 @@ def _as_read(sentence: Sentence, placeholder_tree: bool) -> str:
     for old, new in zip(sentence.tokens, tokens, strict=True):
         if old is not new and new.is_multiword:
             comments = [c.replace(old.text, new.text, 1) if c.startswith("# text =") else c for c in comments]
-    lines, _ = _rows(tokens, [""] * len(tokens), placeholder_tree and _is_unparsed(tokens))
+    lines, _ = _rows(_Table.of(tokens), [""] * len(tokens), placeholder_tree and _is_unparsed(tokens))
     for node in reversed(sentence.empty_nodes or ()):
         follows = f"{node.id.partition('.')[0]}\t"
         place = next((i for i, line in enumerate(lines, 1) if line.startswith(follows)), 0)
-        (row,), _ = _rows([Token("", 0, 0, [node.word])], [""], False)
+        (row,), _ = _rows(_Table.of([Token("", 0, 0, [node.word])]), [""], False)
         lines.insert(place, node.id + row.removeprefix("1"))
     return "\n".join([*comments, *lines, "\n"])
 
@@ -154,40 +201,45 @@ def _is_unparsed(tokens: list[Token]) -> bool:
     return all(word.head is None for token in tokens for word in token.words)
 
 
-def _rows(
-    tokens: list[Token], spacing: list[str], invents_tree: bool, number: int = 0
-) -> tuple[list[str], int]:
+def _rows(table: _Table, spacing: list[str], invents_tree: bool, number: int = 0) -> tuple[list[str], int]:
     """The lines that follow word `number`, and their last word's number.
 
     This loop runs once for every word of a corpus, so it is kept flat.
     """
     first, later = _PLACEHOLDER_TREE if invents_tree else _NO_TREE
-    head, deprel = later if number else first
-    lines = []
-    for token, space in zip(tokens, spacing, strict=True):
-        words = token.words
-        if len(words) > 1 or token.range_columns:
-            middle = "\t".join(token.range_columns) if token.range_columns else "_\t_\t_\t_\t_\t_\t_"
-            misc = _misc(token.misc, None, space) if token.misc else space or "_"
-            lines.append(f"{number + 1}-{number + len(words)}\t{token.text}\t{middle}\t{misc}")
+    no_head, no_deprel = later if number else first
+    lines, rest = [], table.rest
+    for text, words, (misc, columns), space in zip(
+        table.texts, table.words, table.ranges, spacing, strict=False
+    ):
+        if len(words) > 1 or columns:
+            middle = "\t".join(columns) if columns else "_\t_\t_\t_\t_\t_\t_"
+            misc = _misc(misc, (), space) if misc else space or "_"
+            lines.append(f"{number + 1}-{number + len(words)}\t{text}\t{middle}\t{misc}")
             space = ""
         for word in words:
             number += 1
-            misc = _misc(word.misc, word.labels, space) if word.misc or word.labels else space or "_"
+            head, deprel, deps, misc, labels = next(rest)
+            misc = (
+                _misc(misc, tuple(labels.items()) if labels else (), space)
+                if misc or labels
+                else space or "_"
+            )
             lines.append(
                 f"{number}\t{word.form or '_'}\t{word.lemma or '_'}\t{word.upos or '_'}\t{word.xpos or '_'}\t"
-                f"{word.feats or '_'}\t{head if word.head is None else word.head}\t{word.deprel or deprel}\t"
-                f"{word.deps or '_'}\t{misc}"
+                f"{word.feats or '_'}\t{no_head if head is None else head}\t{deprel or no_deprel}\t"
+                f"{deps or '_'}\t{misc}"
             )
-            head, deprel = later
+            no_head, no_deprel = later
     return lines, number
 
 
-def _misc(misc: str | None, labels: dict[str, str] | None, spacing: str) -> str:
+@lru_cache(maxsize=1 << 10)
+def _misc(misc: str | None, labels: tuple[tuple[str, str], ...], spacing: str) -> str:
     """MISC as it was, with each label in its key's old place or else at the end."""
     items = misc.split("|") if misc else []
     if labels:
-        new = {key: f"{key}={escape(value)}" for key, value in labels.items()}
+        new = {key: f"{key}={escape(value)}" for key, value in labels}
         items = [new.pop(item.partition("=")[0], item) for item in items] + list(new.values())
     return "|".join([*items, spacing] if spacing and spacing not in items else items)
 
@@ -209,4 +261,9 @@ def _one_line(text: str) -> str:
 
 
 def _valid_unicode(text: str) -> str:
-    return nfc(_FORBIDDEN.sub("?", text))
+    """UTF-8 cannot hold a surrogate, and the official validator takes U+FFFD for a decoding error."""
+    try:
+        text.encode("utf-32")  # Far quicker than a search for surrogates.
+    except UnicodeEncodeError:
+        text = _SURROGATE.sub("?", text)
+    return nfc(text.replace("\ufffd", "?"))

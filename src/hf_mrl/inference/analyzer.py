@@ -1,14 +1,13 @@
 """The object that `hf_mrl.load` returns: it runs a model over drafts, and places the predictions in them."""
 
-import gc
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any, overload
 
 from hf_mrl.checkpoints import ModelInfo
 from hf_mrl.documents import Document, Part, Sentence, Token, Word, join_parts
+from hf_mrl.documents.collector import rare_collections
 from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.formats.mentions import BRACKETS_KEY, KEY
 from hf_mrl.formats.model_comments import MODEL_COMMENTS, model_comments
@@ -26,7 +25,6 @@ from hf_mrl.text.splitting.joins import Compounds
 
 _TAG_FIELDS = ("lemma", "upos", "feats", "xpos")
 _TREE_FIELDS = ("head", "deprel")
-_ALLOCATIONS_A_COLLECTION = 500_000
 
 
 class Analyzer:
@@ -208,12 +206,12 @@ class Analyzer:
                 for index in range(start, stop):
                     number += 1
                     texts, starts, _ = draft.sentences[index]
-                    tokens = place(texts, starts)
+                    packed: Any = place(texts, starts)
                     if draft.given is None:
-                        begin, end = (tokens[0].start, tokens[-1].end) if tokens else (end, end)
-                        sentence = Sentence(str(number), begin, end, tokens)
+                        begin, end = (starts[0], starts[-1] + len(texts[-1])) if texts else (end, end)
+                        sentence = Sentence(str(number), begin, end, packed if texts else [])
                     else:
-                        sentence = self._carry_over(draft.given[index], tokens, keep_words)
+                        sentence = self._carry_over(draft.given[index], packed.unpacked(), keep_words)
                         self._record_model(sentence, opens_document=number == 1, last=bool(draft.question))
                     document.sentences.append(sentence)
                 if stop == len(draft.sentences):
@@ -271,20 +269,6 @@ def _without(misc: str | None, keys: list[str]) -> str | None:
     if not (misc and keys):
         return misc
     return "|".join(item for item in misc.split("|") if item.partition("=")[0] not in keys) or None
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """Of blocks that overlap, in one thread or several, only the first changes the pace and restores it."""
-    usual = gc.get_threshold()
-    changes = 0 < usual[0] < _ALLOCATIONS_A_COLLECTION
-    try:
-        if changes:
-            gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
-        yield
-    finally:
-        if changes:
-            gc.set_threshold(*usual)
 
 
 def _with_rare_collections(blocks: Iterator[list[Part]]) -> Iterator[Part]:

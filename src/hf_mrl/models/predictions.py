@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain, repeat
+from dataclasses import dataclass, field
+from itertools import chain
 from numbers import Integral
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from hf_mrl.documents import Alternative, Sentence, Token, Word
+from hf_mrl.documents import Sentence
+from hf_mrl.documents.packed import Analysis, PackedTokens
+from hf_mrl.documents.packed import PredictedWord as PredictedWord
 from hf_mrl.errors import HfMrlError
 from hf_mrl.nn.ragged import Array
 from hf_mrl.text.token_kinds import Scripts
@@ -22,21 +24,6 @@ _LATIN = Scripts(["LATIN"])
 _NEAR = 5
 
 
-class PredictedWord(NamedTuple):
-    """A word whose offsets count from the start of its token. The fields are `Word`'s first, in order."""
-
-    text: str
-    form: str
-    lemma: str | None
-    upos: str | None
-    feats: str | None
-    start: int
-    end: int
-    xpos: str | None = None
-    labels: dict[str, str] | None = None
-
-
-Analysis = tuple[PredictedWord, ...]
 # The forms of each token's words, with the sentences end to end.
 GivenWords = Sequence[Sequence[str]]
 
@@ -58,34 +45,16 @@ class Placer:
     """Gives predictions their offsets, as the tokens of one sentence after another."""
 
     def __init__(self, found: Predictions) -> None:
-        self._tokens = zip(found.analyses, found.scores, found.alternatives or repeat(None), strict=False)
-        self._columns = {name: iter(values) for name, values in found.columns.items()}
+        self._found, self._tokens, self._words = found, 0, 0
 
-    def __call__(self, texts: Sequence[str], starts: Sequence[int]) -> list[Token]:
-        """This loop runs once for every token of a corpus, so it is kept flat."""
-        tokens = []
-        for text, start, (analysis, score, others) in zip(texts, starts, self._tokens, strict=False):
-            end = start + len(text)
-            if len(analysis) == 1:
-                text, form, lemma, upos, feats, _, _, xpos, labels = analysis[0]
-                words = [Word(text, form, lemma, upos, feats, start, end, xpos, labels and dict(labels))]
-            else:
-                words = _place_words(analysis, start)
-            token = Token(text, start, end, words, score)
-            if others is not None:
-                token.alternatives = [Alternative(_place_words(other, start), rank) for other, rank in others]
-            tokens.append(token)
-        for name, values in self._columns.items():
-            for word, value in zip([word for token in tokens for word in token.words], values, strict=False):
-                if name in Word.__slots__:
-                    setattr(word, name, value)
-                elif value:
-                    word.labels = (word.labels or {}) | {name: value}
-        for token in tokens if self._columns else ():
-            if token.alternatives:  # The first is the token's own, and no other has a place in the tree.
-                own = [replace(word, labels=word.labels and dict(word.labels)) for word in token.words]
-                token.alternatives[0].words = own
-        return tokens
+    def __call__(self, texts: Sequence[str], starts: Sequence[int]) -> PackedTokens:
+        found, tokens = self._found, slice(self._tokens, self._tokens + len(texts))
+        analyses = found.analyses[tokens]
+        words = slice(self._words, self._words + sum(map(len, analyses)))
+        self._tokens, self._words = tokens.stop, words.stop
+        columns = {name: values[words] for name, values in found.columns.items()}
+        alternatives = found.alternatives and found.alternatives[tokens]
+        return PackedTokens(texts, starts, analyses, found.scores[tokens], alternatives, columns)
 
     def like(self, gold: Iterable[Sentence]) -> list[Sentence]:
         """The sentences of `gold`, with the predicted words in its tokens."""
@@ -94,18 +63,10 @@ class Placer:
                 each.id,
                 each.start,
                 each.end,
-                self([t.text for t in each.tokens], [t.start for t in each.tokens]),
+                self([t.text for t in each.tokens], [t.start for t in each.tokens]).unpacked(),
             )
             for each in gold
         ]
-
-
-def _place_words(analysis: Analysis, offset: int) -> list[Word]:
-    # Equal tokens share an analysis, so each word gets its own copy of the labels.
-    return [
-        Word(text, form, lemma, upos, feats, offset + start, offset + end, xpos, labels and dict(labels))
-        for text, form, lemma, upos, feats, start, end, xpos, labels in analysis
-    ]
 
 
 class Predictor(Protocol):

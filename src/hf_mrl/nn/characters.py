@@ -144,7 +144,8 @@ class CharacterVocabulary:
         return (rarity / (rarity + seen)).clip(min=least).astype(np.float32)
 
     def _find(self, hashes: Array) -> Array:
-        places = self._hashes.searchsorted(hashes)
+        order, places = hashes.argsort(axis=None), np.empty(hashes.shape, np.int64)
+        places.ravel()[order] = self._hashes.searchsorted(hashes.ravel()[order])  # Twice as fast in order.
         found = self._hashes.take(places, mode="clip") == hashes
         return self._string_ids.take(places, mode="clip") * found
 

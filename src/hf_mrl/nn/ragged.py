@@ -142,11 +142,15 @@ Value = TypeVar("Value")
 
 
 class BoundedCache(dict[Key, Value]):
-    """Starts again when it is full. Threads may share it, and it pickles empty."""
+    """Starts again when it is full. Threads may share it, and it pickles empty.
+
+    `fetch` keeps two generations of half the `limit` each, so that what is frequent outlives a fresh start.
+    """
 
     def __init__(self, limit: int) -> None:
         super().__init__()
         self.limit = limit
+        self._older: dict[Key, Value] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.limit,)
@@ -163,10 +167,13 @@ class BoundedCache(dict[Key, Value]):
         gaps = [index for index, value in enumerate(values) if value is None]
         if gaps:
             missing = {keys[index]: index for index in gaps}
-            computed = dict(zip(missing, compute(list(missing.values())), strict=True))
+            found: dict[Key, Any] = dict(zip(missing, map(self._older.get, missing), strict=True))
+            if new := [key for key, value in found.items() if value is None]:
+                found.update(zip(new, compute([missing[key] for key in new]), strict=True))
             for index in gaps:
-                values[index] = computed[keys[index]]
-            if len(self) + len(computed) > self.limit:
+                values[index] = found[keys[index]]
+            if 2 * (len(self) + len(found)) > self.limit:
+                self._older = self.copy()
                 self.clear()
-            self.update(computed)
+            self.update(found)
         return values

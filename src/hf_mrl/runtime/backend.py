@@ -11,6 +11,10 @@ class Backend(Protocol):
     """Runs a model's stages on numpy arrays. A stage is the path to a module or method: `tagger.describe`."""
 
     @property
+    def is_exact(self) -> bool:
+        """Whether a row's result is the same, bit for bit, in any batch, so that it may be remembered."""
+
+    @property
     def batch_tokens(self) -> int:
         """How many tokens a call should hold: few enough for a CPU's cache, or enough to fill a GPU."""
 

@@ -29,6 +29,7 @@ class OnnxBackend:
     """
 
     batch_tokens = 1024
+    is_exact = True
 
     def __init__(self, graphs: dict[str, Graph], weights: Weights) -> None:
         self._graphs, self._weights = graphs, weights

@@ -16,6 +16,8 @@ def find_device(name: str) -> torch.device:
 class TorchBackend:
     """Runs a model where it lies, and in the mode that it is in."""
 
+    is_exact = False
+
     def __init__(self, model: torch.nn.Module) -> None:
         self.model = model
 

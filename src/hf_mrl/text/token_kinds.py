@@ -116,10 +116,12 @@ class Scripts(dict[int, str]):
         return kind
 
     def is_native(self, text: str) -> bool:
-        return _NATIVE in text.translate(self)
+        return bool(text) and (self[ord(text[0])] == _NATIVE or _NATIVE in text.translate(self))
 
     def is_foreign(self, text: str) -> bool:
         """Whether it has letters, and none of them is in one of the model's scripts."""
+        if not text or self[ord(text[0])] == _NATIVE:
+            return False
         kinds = text.translate(self)
         return _FOREIGN in kinds and _NATIVE not in kinds
 

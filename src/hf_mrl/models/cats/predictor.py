@@ -14,7 +14,7 @@ import numpy as np
 from hf_mrl.heads.edits import Layout, word_inputs
 from hf_mrl.models.cats.forms import place_forms
 from hf_mrl.models.cats.processor import CatsProcessor
-from hf_mrl.models.cats.splitting import AttentionSplitting, Batch, EditSplitting, encode_batches
+from hf_mrl.models.cats.splitting import AttentionSplitting, Batch, EditSplitting, Encoder
 from hf_mrl.models.predictions import (
     Analysis,
     GivenWords,
@@ -37,7 +37,7 @@ from hf_mrl.nn.ragged import (
 from hf_mrl.runtime.backend import Backend
 from hf_mrl.text.alignment import word_spans
 
-_CACHED_ANALYSES = 25_000
+_CACHED_ANALYSES = 50_000
 _RIVALS_TRIED = 4
 
 
@@ -70,6 +70,7 @@ class CatsPredictor:
 
     def __init__(self, processor: CatsProcessor, backend: Backend, *, decoder: str = "edit") -> None:
         self.processor, self.backend, self.decoder = processor, backend, decoder
+        self._encoder = Encoder(processor, backend)
         self._splitting = (AttentionSplitting if decoder == "attention" else EditSplitting)(
             processor, backend
         )
@@ -77,7 +78,10 @@ class CatsPredictor:
 
     def answering(self, **options: Any) -> "CatsPredictor":
         """One with the same backend, for the `options` of `CatsProcessor.answering`."""
-        return CatsPredictor(self.processor.answering(**options), self.backend, decoder=self.decoder)
+        twin = CatsPredictor(self.processor.answering(**options), self.backend, decoder=self.decoder)
+        if twin.processor.scheme == self.processor.scheme and twin.processor.lemmas:
+            twin._encoder, twin._analyses = self._encoder, self._analyses
+        return twin
 
     def predict(
         self,
@@ -92,7 +96,7 @@ class CatsPredictor:
         tokens, lengths = list(chain.from_iterable(sentences)), lengths_of(sentences)
         analyses, rivals = np.empty((2, len(tokens)), object)
         scores, states = np.zeros(len(tokens)), []
-        for batch in encode_batches(tokens, lengths, processor, self.backend):
+        for batch in self._encoder.batches(tokens, lengths):
             if words:
                 given = tags and self._upos_ids([tag for place in batch.places for tag in tags[place]])
                 readings = [(batch.places, self._read(batch, self._given(batch, words), 0, given))]

@@ -26,6 +26,10 @@ from hf_mrl.text.token_kinds import is_protected
 
 # Distinct tokens are found within this many, which bounds memory whatever the input.
 _BLOCK_TOKENS = 16_384
+# Each takes about 3 kB.
+_REMEMBERED_TYPES = 12_000
+# One entry of `Types`, with its states and its vector as bytes, which the cycle collector never visits.
+_Type = tuple[str, str, bool, bytes, bytes]
 
 
 @dataclass(slots=True)
@@ -33,8 +37,8 @@ class Types:
     """Distinct tokens: the caller's `texts`, the model's `views` of them, and their characters' states."""
 
     texts: list[str]
-    normalised: list[str]
-    views: list[str]
+    normalised: Sequence[str]
+    views: Sequence[str]
     unsplittable: Array
     starts: Array
     lengths: Array
@@ -57,48 +61,58 @@ class Batch:
         return replace(self, places=self.places[tokens], kinds=self.kinds[tokens], rows=self.rows[tokens])
 
 
-def encode_batches(
-    tokens: Sequence[str], lengths: Array, processor: CatsProcessor, backend: Backend
-) -> Iterator[Batch]:
-    """Batches that hold each of `tokens` once. `lengths` are those of the sentences that they make up."""
-    batches = window_batches(lengths, tokens=backend.batch_tokens)
-    while block := list(islice(batches, _BLOCK_TOKENS // backend.batch_tokens)):
-        texts, all_kinds = distinct([tokens[place] for each in block for place in each.reads.tolist()])
-        types = _encode_types(texts, processor, backend)
-        for windows, kinds in zip(
-            block, regroup(all_kinds, lengths_of([each.reads for each in block])), strict=True
-        ):
-            inputs = processor.encode_sentences(types.views, kinds, windows.sizes)
-            [context] = backend.run("contextualize", vectors=types.vectors, **inputs)
-            yield Batch(types, context, windows.places, kinds[windows.rows], windows.rows)
+class Encoder:
+    """Reads tokens' characters, and then their context. It remembers the first for frequent tokens."""
+
+    def __init__(self, processor: CatsProcessor, backend: Backend) -> None:
+        self.processor, self.backend = processor, backend
+        self._known: BoundedCache[str, _Type] = BoundedCache(_REMEMBERED_TYPES)
+
+    def batches(self, tokens: Sequence[str], lengths: Array) -> Iterator[Batch]:
+        """Batches that hold each of `tokens` once. `lengths` are those of the sentences that they make up."""
+        batches = window_batches(lengths, tokens=self.backend.batch_tokens)
+        while block := list(islice(batches, _BLOCK_TOKENS // self.backend.batch_tokens)):
+            texts, all_kinds = distinct([tokens[place] for each in block for place in each.reads.tolist()])
+            types = self._types(texts)
+            for windows, kinds in zip(
+                block, regroup(all_kinds, lengths_of([each.reads for each in block])), strict=True
+            ):
+                inputs = self.processor.encode_sentences(types.views, kinds, windows.sizes)
+                [context] = self.backend.run("contextualize", vectors=types.vectors, **inputs)
+                yield Batch(types, context, windows.places, kinds[windows.rows], windows.rows)
+
+    def _types(self, texts: list[str]) -> Types:
+        if self.backend.is_exact:
+            found = self._known.fetch(texts, lambda places: self._encode([texts[each] for each in places]))
+        else:
+            found = list(self._encode(texts))
+        normalised, views, unsplittable, states, vectors = zip(*found, strict=True)
+        lengths = lengths_of(views)
+        letters = code_points(self.processor.normalizer.lower("".join(views)))
+        rows = _stacked(states, len(letters)), _stacked(vectors, len(texts))
+        return Types(
+            texts, normalised, views, np.array(unsplittable), starts_of(lengths), lengths, letters, *rows
+        )
+
+    def _encode(self, texts: list[str]) -> Iterator[_Type]:
+        processor, step = self.processor, self.backend.batch_tokens // 2
+        for start in range(0, len(texts), step):
+            normalised = processor.normalizer.normalize_all(texts[start : start + step])
+            unsplittable = [
+                len(each) > LONGEST_TOKEN or is_protected(each) or processor.scripts.is_foreign(each)
+                for each in normalised
+            ]
+            views = list(map(shorten, normalised))
+            states, vectors = self.backend.run("character_encoder", **processor.encode_tokens(views))
+            rows = (
+                map(np.ndarray.tobytes, regroup(states, lengths_of(views))),
+                map(np.ndarray.tobytes, vectors),
+            )
+            yield from zip(normalised, views, unsplittable, *rows, strict=True)
 
 
-def _encode_types(texts: list[str], processor: CatsProcessor, backend: Backend) -> Types:
-    normalised = processor.normalizer.normalize_all(texts)
-    unsplittable = [
-        len(each) > LONGEST_TOKEN or is_protected(each) or processor.scripts.is_foreign(each)
-        for each in normalised
-    ]
-    views = list(map(shorten, normalised))
-    step = backend.batch_tokens // 2
-    parts = [
-        backend.run("character_encoder", **processor.encode_tokens(views[start : start + step]))
-        for start in range(0, len(views), step)
-    ]
-    states, vectors = map(np.concatenate, zip(*parts, strict=True))
-    lengths = lengths_of(views)
-    letters = code_points(processor.normalizer.lower("".join(views)))
-    return Types(
-        texts,
-        normalised,
-        views,
-        np.array(unsplittable),
-        starts_of(lengths),
-        lengths,
-        letters,
-        states,
-        vectors,
-    )
+def _stacked(pieces: Sequence[bytes], rows: int) -> Array:
+    return np.frombuffer(bytearray().join(pieces), np.float32).reshape(rows, -1)
 
 
 _UNKNOWN_LETTER = "\ufffd"

@@ -1,0 +1,88 @@
+"""A sentence's tokens as a model gave them, which become objects only for a caller who asks for those."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
+from typing import Any, NamedTuple
+
+from hf_mrl.documents.tokens import Alternative, Token, Word
+
+Labels = dict[str, str] | None
+
+
+class PredictedWord(NamedTuple):
+    """A word whose offsets count from the start of its token. The fields are `Word`'s first, in order."""
+
+    text: str
+    form: str
+    lemma: str | None
+    upos: str | None
+    feats: str | None
+    start: int
+    end: int
+    xpos: str | None = None
+    labels: Labels = None
+
+
+Analysis = tuple[PredictedWord, ...]
+
+
+@dataclass
+class PackedTokens:
+    """One entry a token, but in `columns`, which has one a word for each field that sentence heads fill.
+
+    Equal tokens share an analysis, so nothing in it may be changed.
+    """
+
+    texts: Sequence[str]
+    starts: Sequence[int]
+    analyses: Sequence[Analysis]
+    scores: Sequence[float]
+    alternatives: Sequence[list[tuple[Analysis, float]]] | None
+    columns: dict[str, list[Any]]
+
+    def column(self, name: str) -> Iterable[Any]:
+        return self.columns.get(name) or repeat(None)
+
+    def labels(self) -> list[Labels]:
+        """Each word's own, with those of the columns that are no field of a word."""
+        labels = [word.labels for word in chain.from_iterable(self.analyses)]
+        for name, values in self.columns.items():
+            if name not in Word.__slots__ and any(values):
+                pairs = zip(labels, values, strict=True)
+                labels = [(own or {}) | {name: value} if value else own for own, value in pairs]
+        return labels
+
+    def unpacked(self) -> list[Token]:
+        """The same list for every caller, even if two threads ask at once."""
+        return vars(self).setdefault("tokens", self._build())
+
+    def _build(self) -> list[Token]:
+        """This loop runs once for every token of a corpus, so it is kept flat."""
+        tokens, rest = [], zip(self.labels(), self.column("head"), self.column("deprel"), strict=False)
+        for written, at, analysis, score in zip(
+            self.texts, self.starts, self.analyses, self.scores, strict=True
+        ):
+            words = []
+            for text, form, lemma, upos, feats, start, end, xpos, _ in analysis:
+                labels, head, deprel = next(rest)
+                labels = labels and dict(labels)
+                words.append(
+                    Word(text, form, lemma, upos, feats, at + start, at + end, xpos, labels, head, deprel)
+                )
+            if len(words) == 1:
+                words[0].start, words[0].end = at, at + len(written)
+            tokens.append(Token(written, at, at + len(written), words, score))
+        for token, ranked in zip(tokens, self.alternatives or (), strict=False):
+            token.alternatives = [Alternative(_placed(other, token.start), score) for other, score in ranked]
+            if self.columns and ranked:  # The first is the token's own, and no other has a place in the tree.
+                own = [replace(word, labels=word.labels and dict(word.labels)) for word in token.words]
+                token.alternatives[0].words = own
+        return tokens
+
+
+def _placed(analysis: Analysis, offset: int) -> list[Word]:
+    return [
+        Word(text, form, lemma, upos, feats, offset + start, offset + end, xpos, labels and dict(labels))
+        for text, form, lemma, upos, feats, start, end, xpos, labels in analysis
+    ]
