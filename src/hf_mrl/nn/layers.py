@@ -8,6 +8,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 BOUND = 6.0
+_ANY_DISTANCE = 1 << 32
 Tensors = dict[str, Tensor]
 
 
@@ -24,23 +25,25 @@ class BoundedLinear(nn.Linear):
     def forward(self, inputs: Tensor, neighbours: Tensor | None = None) -> Tensor:
         """(rows, inputs) to (rows, outputs). With `neighbours`, a convolution: see `read_neighbours`."""
         inputs = functional.hardtanh(inputs, 0.0 if self.rectified else -BOUND, BOUND)
-        return functional.linear(read_neighbours(inputs, neighbours, 0), self.matrix(), self.bias)
+        return functional.linear(
+            read_neighbours(inputs, neighbours, self.in_features, 0), self.matrix(), self.bias
+        )
 
 
-def read_neighbours(rows: Tensor, neighbours: Tensor | None, zero: int) -> Tensor:
-    """Each row's neighbours side by side. Index 0 of `neighbours` is outside the sequence, and reads zero."""
+def read_neighbours(rows: Tensor, neighbours: Tensor | None, width: int, zero: int) -> Tensor:
+    """Each row's neighbours side by side, `width` in all. Index 0 is outside the sequence, and reads zero."""
     if neighbours is None:
         return rows
-    padded = torch.cat([rows.new_full((1, rows.shape[1]), zero), rows])
-    return padded.index_select(0, neighbours).reshape(-1, 3 * rows.shape[1])
+    padded = torch.cat([rows.new_full((1, width // 3), zero), rows])
+    return padded.index_select(0, neighbours).reshape(-1, width)
 
 
 def find_neighbours(before: Tensor, after: Tensor, distance: int) -> Tensor:
     """(3 * rows,): for each row, the row `distance` to its left, itself, and the one to its right."""
     index = torch.arange(1, before.shape[0] + 1, device=before.device)
-    left = (index - distance) * (before >= distance)
-    right = (index + distance) * (after >= distance)
-    return torch.stack([left, index, right], dim=1).reshape(-1)
+    room = torch.stack([before, index + _ANY_DISTANCE, after], dim=1)
+    steps = torch.arange(-1, 2, device=before.device) * distance
+    return ((index[:, None] + steps) * (room >= distance)).reshape(-1)
 
 
 class Embedding(nn.Embedding):

@@ -3,6 +3,7 @@
 No scale is taken from a whole batch, so a token's result is the same, bit for bit, in any batch.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,21 +12,27 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hf_mrl.checkpoints.weights import HIGHEST_FACTOR, HIGHEST_LEVEL, LEAST_RANGE, LEVELS, SCALES, Weights
-from hf_mrl.nn.layers import BOUND, BoundedLinear, LabelVectors, read_neighbours
+from hf_mrl.nn.layers import BOUND, BiLstm, BoundedLinear, LabelVectors, read_neighbours
 
 OPSETS = {"": 20, "com.microsoft": 1, "hf_mrl": 1}
-# An LSTM's outputs lie within ±1, which fixes their scale. `gates` are (steps, rows, 4 * size).
+# Both directions of a layer at once, as a step costs more in calls than in arithmetic. `steps` is (steps,
+# 2 * rows), and indexes `gates`, (2 * items, 4 * size). An LSTM's outputs lie within ±1, which fixes their
+# scale.
 RECURRENCE = """
 <domain: "hf_mrl", opset_import: ["": 20, "com.microsoft": 1]>
-Recurrence(gates, zeros, levels, scales) => (outputs) {
+Recurrence(steps, gates, zeros, levels_1, scales_1, levels_2, scales_2) => (outputs) {
     scale = Constant<value = float {0.007874016}>()
     zero = Constant<value = uint8 {128}>()
-    last_output, last_cell, outputs = Scan(zeros, zeros, gates) <
+    first = QuantizeLinear(zeros, scale, zero)
+    last_output, last_cell, outputs = Scan(first, zeros, steps) <
         num_scan_inputs = 1,
-        body = step(float[R, S] before, float[R, S] cell, float[R, G] given)
-            => (float[R, S] after, float[R, S] next_cell, float[R, S] output) {
-            rounded = QuantizeLinear(before, scale, zero)
-            recalled = com.microsoft.MatMulIntegerToFloat(rounded, levels, scale, scales, zero)
+        body = step(uint8[R, S] before, float[R, S] cell, int64[R] items)
+            => (uint8[R, S] after, float[R, S] next_cell, float[R, S] output) {
+            before_1, before_2 = Split<axis = 0, num_outputs = 2>(before)
+            recalled_1 = com.microsoft.MatMulIntegerToFloat(before_1, levels_1, scale, scales_1, zero)
+            recalled_2 = com.microsoft.MatMulIntegerToFloat(before_2, levels_2, scale, scales_2, zero)
+            recalled = Concat<axis = 0>(recalled_1, recalled_2)
+            given = Gather(gates, items)
             summed = Add(given, recalled)
             i, f, g, o = Split<axis = 1, num_outputs = 4>(summed)
             taking = Sigmoid(i)
@@ -36,8 +43,8 @@ Recurrence(gates, zeros, levels, scales) => (outputs) {
             kept = Mul(keeping, cell)
             next_cell = Add(taken, kept)
             squashed = Tanh(next_cell)
-            after = Mul(showing, squashed)
-            output = Identity(after)
+            output = Mul(showing, squashed)
+            after = QuantizeLinear(output, scale, zero)
         }
     >
 }
@@ -98,22 +105,36 @@ def _levels(layer: Any, name: str = "weight") -> tuple[Tensor, Tensor]:
 def _bounded(layer: BoundedLinear, inputs: Tensor, neighbours: Tensor | None = None) -> Tensor:
     """Quantising saturates, which is the layer's clipping."""
     zero = 0 if layer.rectified else 128
-    return _multiply(inputs, BOUND / (255 - zero), zero, *_levels(layer), layer.bias, neighbours)
+    gather = partial(read_neighbours, neighbours=neighbours, width=layer.in_features, zero=zero)
+    return _multiply(inputs, BOUND / (255 - zero), zero, *_levels(layer), layer.bias, gather)
 
 
-def _unbounded(layer: nn.Linear, inputs: Tensor, name: str = "weight") -> Tensor:
+def _unbounded(layer: nn.Linear, inputs: Tensor) -> Tensor:
+    products = _multiply_rows(inputs, *_levels(layer))
+    return products if layer.bias is None else products + layer.bias
+
+
+def _multiply_rows(inputs: Tensor, levels: Tensor, scales: Tensor) -> Tensor:
     """Each row of the input has its own scale."""
     ranges = inputs.abs().amax(dim=-1, keepdim=True).clamp(min=LEAST_RANGE)
-    products = _multiply(inputs / ranges, 1 / 127, 128, *_levels(layer, name)) * ranges
-    return products + layer.bias if isinstance(layer.bias, Tensor) else products
+    return _multiply(inputs / ranges, 1 / 127, 128, levels, scales) * ranges
 
 
-def _lstm(layer: Any, steps: Tensor) -> tuple[Tensor, None]:
-    """Of one layer and one direction. `steps` is (steps, rows, inputs)."""
-    gates = _unbounded(layer, steps, "weight_ih_l0") + (layer.bias_ih_l0 + layer.bias_hh_l0)
-    zeros = steps.new_zeros(steps.shape[1], layer.hidden_size)
-    inputs = gates, zeros, *_levels(layer, "weight_hh_l0")
-    return _Operator.apply("hf_mrl::Recurrence", torch.float32, layer.hidden_size, *inputs), None
+def _bilstm(reader: Any, states: Tensor, onward: Tensor, backward: Tensor, cells: Tensor) -> Tensor:
+    """An item's gates and its outputs have a row for each direction, the one after the other."""
+    rows = onward.shape[0]
+    steps = torch.cat([2 * onward, 2 * backward + 1]).T
+    places = (cells + (cells // rows + torch.arange(2)[:, None]) * rows).T.reshape(-1)
+    for pair in zip(reader.forwards, reader.backwards, strict=True):
+        size = pair[0].hidden_size
+        levels, scales = zip(*(_levels(lstm, "weight_ih_l0") for lstm in pair), strict=True)
+        gates = _multiply_rows(states, torch.cat(levels, dim=1), torch.cat(scales))
+        gates = gates + torch.cat([lstm.bias_ih_l0 + lstm.bias_hh_l0 for lstm in pair])
+        weights = [each for lstm in pair for each in _levels(lstm, "weight_hh_l0")]
+        inputs = steps, gates.reshape(-1, 4 * size), states.new_zeros(2 * rows, size), *weights
+        outputs = _Operator.apply("hf_mrl::Recurrence", torch.float32, size, *inputs)
+        states = outputs.reshape(-1, size).index_select(0, places).reshape(-1, 2 * size)
+    return states
 
 
 def _look_up(table: Any, ids: Tensor) -> Tensor:
@@ -131,7 +152,7 @@ def _label_vectors(layer: LabelVectors) -> Tensor:
 _FORWARDS: dict[type, Any] = {
     BoundedLinear: _bounded,
     nn.Linear: _unbounded,
-    nn.LSTM: _lstm,
+    BiLstm: _bilstm,
     LabelVectors: _label_vectors,
 }
 
@@ -143,29 +164,31 @@ def _multiply(
     levels: Tensor,
     scales: Tensor,
     bias: Tensor | None = None,
-    neighbours: Tensor | None = None,
+    gather: Callable[[Tensor], Tensor] = lambda rows: rows,
 ) -> Tensor:
     """`inputs` are rounded to bytes, in steps of `step` around `zero`, and multiplied by the weights."""
     scale, zero_point = torch.full((), step), torch.full((), zero, dtype=torch.uint8)
     rounded = _Operator.apply("QuantizeLinear", torch.uint8, None, inputs, scale, zero_point)
-    given = read_neighbours(rounded, neighbours, zero), levels, scale, scales, zero_point
+    given = gather(rounded), levels, scale, scales, zero_point
     return _Operator.apply("com.microsoft::MatMulIntegerToFloat", torch.float32, -1, *given, None, bias)
 
 
 class _Operator(torch.autograd.Function):
     """An ONNX operator whose output has its first input's shape, but for the last axis.
 
-    That has `width` items: as many as before for None, and as many as the second input's for -1.
+    That stays for a `width` of None, and becomes the second input's for -1. Any other `width` is a new axis.
     """
 
     @staticmethod
     def forward(_: Any, name: str, dtype: torch.dtype, width: int | None, *inputs: Any) -> Tensor:
-        last = inputs[0].shape[-1] if width is None else inputs[1].shape[-1] if width < 0 else width
-        return torch.zeros(*inputs[0].shape[:-1], last, dtype=dtype)
+        shape = list(inputs[0].shape)
+        if width:
+            shape = [*shape[:-1], inputs[1].shape[-1]] if width < 0 else [*shape, width]
+        return torch.zeros(shape, dtype=dtype)
 
     @staticmethod
     def symbolic(graph: Any, name: str, dtype: torch.dtype, width: int | None, *inputs: Any) -> Any:
         left_out = graph.op("prim::Constant").setType(torch._C.OptionalType.ofTensor())
         output = graph.op(name, *(left_out if each is None else each for each in inputs))
         kind = inputs[0].type()
-        return output.setType(kind.with_dtype(dtype).with_sizes([None] * kind.dim()))
+        return output.setType(kind.with_dtype(dtype).with_sizes([None] * (kind.dim() + ((width or 0) > 0))))
