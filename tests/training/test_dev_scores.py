@@ -1,4 +1,7 @@
+from copy import deepcopy
+
 import pytest
+from support.parsed_hebrew import parsed_sentences
 
 from hf_mrl.documents import Sentence, Token, Word
 from hf_mrl.training.dev_scores import dev_scores
@@ -27,3 +30,11 @@ def test_entities_count_by_mention_and_other_labels_by_word(gold, predicted, sco
 def test_a_field_that_the_model_lacks_scores_nothing():
     same = labelled("O O O")
     assert dev_scores(same, same, ["form", "feats"], ["form", "lemma"]) == {"Words": 100, "UFeats": 0}
+
+
+def test_a_base_without_a_parser_scores_nothing_on_gold_trees():
+    gold = parsed_sentences(2)
+    bare = deepcopy(gold)
+    for word in (word for sentence in bare for word in sentence.words):
+        word.head = word.deprel = None
+    assert dev_scores(gold, bare, ["form", "head"], ["form"]) == {"Words": 100, "UAS": 0}

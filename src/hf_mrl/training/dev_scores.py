@@ -39,8 +39,10 @@ def dev_scores(
         places = tuple(place for place, sentence in enumerate(gold) if annotates(sentence, field))
         if places and field in fields and field != "xpos":
             name = _METRIC_OF_FIELD.get(field)
-            score = standard(places)[name] if name else _label_score(*sides(places), field)
-            scores[name or field] = round(100 * score.f1, 3) if field in filled else 0.0
+            scores[name or field] = 0.0
+            if field in filled:
+                score = standard(places)[name] if name else _label_score(*sides(places), field)
+                scores[name or field] = round(100 * score.f1, 3)
     return scores
 
 
