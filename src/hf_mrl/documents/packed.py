@@ -1,6 +1,6 @@
 """A sentence's tokens as a model gave them, which become objects only for a caller who asks for those."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, repeat
 from typing import Any, NamedTuple
@@ -41,8 +41,10 @@ class PackedTokens:
     alternatives: Sequence[list[tuple[Analysis, float]]] | None
     columns: dict[str, list[Any]]
 
-    def column(self, name: str) -> Iterable[Any]:
-        return self.columns.get(name) or repeat(None)
+    def rest(self) -> Iterator[tuple[Any, ...]]:
+        """Each word's labels, head, deprel, deps and misc, which depend on its sentence."""
+        columns = (self.columns.get(name) or repeat(None) for name in ("head", "deprel", "deps", "misc"))
+        return zip(self.labels(), *columns, strict=False)
 
     def labels(self) -> list[Labels]:
         """Each word's own, with those of the columns that are no field of a word."""
@@ -59,17 +61,16 @@ class PackedTokens:
 
     def _build(self) -> list[Token]:
         """This loop runs once for every token of a corpus, so it is kept flat."""
-        tokens, rest = [], zip(self.labels(), self.column("head"), self.column("deprel"), strict=False)
+        tokens, rest = [], self.rest()
         for written, at, analysis, score in zip(
             self.texts, self.starts, self.analyses, self.scores, strict=True
         ):
             words = []
             for text, form, lemma, upos, feats, start, end, xpos, _ in analysis:
-                labels, head, deprel = next(rest)
-                labels = labels and dict(labels)
-                words.append(
-                    Word(text, form, lemma, upos, feats, at + start, at + end, xpos, labels, head, deprel)
-                )
+                word = Word(text, form, lemma, upos, feats, at + start, at + end, xpos)
+                labels, word.head, word.deprel, word.deps, word.misc = next(rest)
+                word.labels = labels and dict(labels)
+                words.append(word)
             if len(words) == 1:
                 words[0].start, words[0].end = at, at + len(written)
             tokens.append(Token(written, at, at + len(written), words, score))

@@ -45,7 +45,7 @@ class _Table(NamedTuple):
     """What rows are written from, whether a sentence's tokens are objects or still packed.
 
     Each token has its text, its words, and the `misc` and `range_columns` of its range line. `rest` has each
-    word's head, deprel, deps, misc and labels.
+    word's labels, head, deprel, deps and misc.
     """
 
     texts: Sequence[str]
@@ -56,13 +56,12 @@ class _Table(NamedTuple):
     @classmethod
     def of(cls, tokens: list[Token]) -> "_Table":
         words = [token.words for token in tokens]
-        rest = [(w.head, w.deprel, w.deps, w.misc, w.labels) for each in words for w in each]
+        rest = [(w.labels, w.head, w.deprel, w.deps, w.misc) for each in words for w in each]
         return cls([t.text for t in tokens], words, [(t.misc, t.range_columns) for t in tokens], iter(rest))
 
     @classmethod
     def of_packed(cls, packed: PackedTokens) -> "_Table":
-        columns = packed.column("head"), packed.column("deprel"), repeat(None), repeat(None), packed.labels()
-        return cls(packed.texts, packed.analyses, repeat((None, None)), zip(*columns, strict=False))
+        return cls(packed.texts, packed.analyses, repeat((None, None)), packed.rest())
 
 
 @dataclass(slots=True)
@@ -219,7 +218,7 @@ def _rows(table: _Table, spacing: list[str], invents_tree: bool, number: int = 0
             space = ""
         for word in words:
             number += 1
-            head, deprel, deps, misc, labels = next(rest)
+            labels, head, deprel, deps, misc = next(rest)
             misc = (
                 _misc(misc, tuple(labels.items()) if labels else (), space)
                 if misc or labels
