@@ -23,7 +23,7 @@ _MODULE_OF = {
     "CatsDesign": "training.cats",
     "CatsForSegmentation": "models.cats.modeling",
     "CatsProcessor": "models.cats.processor",
-    "CatsTrainer": "training.cats",
+    "CatsTrainer": "training.cats_trainer",
     "PaperCats": "models.papers.cats_modeling",
     "PaperCatsConfig": "models.papers.cats_modeling",
     "PaperCatsProcessor": "models.papers.cats_processor",

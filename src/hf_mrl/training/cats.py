@@ -1,4 +1,4 @@
-"""What training a CATS model needs: its options, examples, schedule and Trainer."""
+"""What training a CATS model needs: its options, examples and schedule."""
 
 import math
 import random
@@ -11,11 +11,10 @@ from typing import Any, Self
 from hf_mrl.documents import Sentence
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.mentions import KEY
-from hf_mrl.heads.gold import Annotated, Annotator, Target, annotate
+from hf_mrl.heads.gold import Annotated, Annotator, annotate
 from hf_mrl.heads.lemmas.lexicon import read_lemmas
 from hf_mrl.models.cats.examples import (
     MOST_STRINGS,
-    CatsCollator,
     encode_examples,
     fit_processor,
     unrepresentable_share,
@@ -24,12 +23,10 @@ from hf_mrl.models.cats.forms import Spellings
 from hf_mrl.models.cats.hints import Hints
 from hf_mrl.models.cats.marks import Marks
 from hf_mrl.models.cats.modeling import CatsForSegmentation
-from hf_mrl.models.predictions import analyze_like
-from hf_mrl.runtime.encoder_vectors import EncoderVectors, VectorCache
-from hf_mrl.runtime.torch_backend import TorchBackend
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.text.splitter import Splitter
 from hf_mrl.training.augmentation import Augmenter
+from hf_mrl.training.cats_trainer import CatsTrainer
 from hf_mrl.training.design import (
     Design,
     Prepared,
@@ -39,10 +36,9 @@ from hf_mrl.training.design import (
     schemes_of,
     sentences_of,
 )
-from hf_mrl.training.dev_scores import dev_scores
 from hf_mrl.training.finetuning.cats import adapt_cats
 from hf_mrl.training.sampling import Portion
-from hf_mrl.training.trainer import MrlTrainer, say
+from hf_mrl.training.trainer import say
 from hf_mrl.training.treebank import Treebank, as_sentences
 
 # Changed copies are made of each sentence, and each epoch adds this share of the treebank in them.
@@ -54,50 +50,6 @@ _GOLD_SHARE = 0.15
 _GENERATED_SHARE = 0.3
 _SENTENCES_A_FRAGMENT = 3
 _LONGEST_FRAGMENT = 3
-
-
-class CatsTrainer(MrlTrainer):
-    """Trains a `CatsForSegmentation`, on the examples of `prepare_cats` or on sentences, documents or rows.
-
-    Args:
-        cache: a file for a frozen encoder's vectors, so that it reads each training sentence once.
-        other_dev: treebanks whose dev sets are scored too, each in its own scheme. A score of theirs helps
-            to choose the checkpoint only where `eval_dataset` has none, as with a corpus of entities.
-    """
-
-    def __init__(
-        self, *args: Any, cache: Path | None = None, other_dev: Sequence[Treebank] = (), **kwargs: Any
-    ) -> None:
-        self.cache, self.other_dev = cache, other_dev
-        super().__init__(*args, **kwargs)
-
-    def with_other_scores(self, scores: dict[str, float]) -> dict[str, float]:
-        processor = self.processing_class
-        for treebank in self.other_dev:
-            scheme = processor.schemes.index(treebank.scheme) if treebank.scheme in processor.schemes else 0
-            predictor = self.model.predictor().answering(scheme=scheme)
-            fields = [KEY] if treebank.labels_only else self.scored_fields
-            found = dev_scores(treebank.dev, analyze_like(predictor, treebank.dev), fields, processor.fields)
-            scores |= {
-                f"{treebank.scheme}/{name}" if name in scores else name: n for name, n in found.items()
-            }
-        return scores
-
-    def make_collator(self) -> CatsCollator:
-        processor, examples, vectors = self.processing_class, self.train_dataset, None
-        if not (isinstance(examples[0], list) and isinstance(examples[0][0], Target)):
-            gold = annotate(as_sentences(examples), processor.normalizer, scheme=processor.scheme)
-            self.train_dataset = examples = encode_examples(gold, processor)
-        if self.cache:
-            if processor.subwords is None or not self.model.config.freeze_encoder:
-                raise HfMrlError(
-                    "only a frozen encoder's vectors can be cached: see --encoder and --freeze-encoder"
-                )
-            cache = VectorCache(self.model.pretrained.digest(), self.cache)
-            vectors = EncoderVectors(processor.subwords, TorchBackend(self.model), cache)
-        collator = CatsCollator(processor, examples, decoder=self.model.config.decoder, vectors=vectors)
-        collator.fill_cache(examples)
-        return collator
 
 
 @dataclass(kw_only=True)
