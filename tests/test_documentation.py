@@ -1,7 +1,7 @@
 """The samples of the README and the manual, in order, in one folder a page and against the stand-in Hub.
 
 Every Python block runs. So does every `hf-mrl` command whose files the folder has; the others are parsed.
-A page's samples share one new process, so torch is imported once a page at most.
+A page's samples share one new process.
 A comment after a `print`, on its line or the next, is what it must print, unless it is an English remark.
 """
 
@@ -11,13 +11,13 @@ import shlex
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
-from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
 from support import samples
 from support.hub import Repository, environment, stand_in_hub
 from support.lattice_samples import ROOT, save
+from support.processes import FORKS, enter
 from support.toy_hebrew import toy_corpus
 
 from hf_mrl import checkpoints, cli
@@ -105,7 +105,7 @@ def test_the_samples_run(page, hub, folder, monkeypatch, request):
     if not blocks:
         pytest.skip("the page has no samples")
     setting = folder, environment(hub, folder / "home")
-    with ProcessPoolExecutor(1, get_context("spawn"), samples.enter, setting) as process:
+    with ProcessPoolExecutor(1, FORKS, enter, setting) as process:
         for language, code in blocks:
             if language == "python":
                 check_block(code, process)

@@ -1,11 +1,10 @@
 import json
 import os
-import subprocess
-import sys
 
 import evaluate
 import pytest
 from support.lattice_samples import ROOT
+from support.processes import run_python
 
 from hf_mrl.evaluate_metric import AlignedMset
 
@@ -52,12 +51,5 @@ except FileNotFoundError:
 """
     home = {"HF_HOME": str(tmp_path / "home"), "HF_MODULES_CACHE": str(tmp_path / "home/modules")}
     offline = {"HF_EVALUATE_OFFLINE": "1", "HF_HUB_OFFLINE": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0"}
-    done = subprocess.run(
-        [sys.executable, "-c", script],
-        cwd=tmp_path,
-        env=os.environ | home | offline,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
+    done = run_python("-c", script, cwd=tmp_path, env=os.environ | home | offline)
     assert json.loads(done.stdout) == EXPECTED

@@ -7,8 +7,8 @@ import sys
 from runpy import run_path
 
 import pytest
-from support.hub import run_python
 from support.lattice_samples import ROOT
+from support.processes import run_python
 
 SCRIPTS = [path for folder in ("benchmarks", "recipes") for path in sorted((ROOT / folder).rglob("*.py"))]
 OPTIONAL = {"bm25s", "gensim", "matplotlib", "stanza", "ufal"}

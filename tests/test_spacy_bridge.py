@@ -1,10 +1,8 @@
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.fake_analyzer import fake_analyzer
+from support.processes import run_python
 
 import hf_mrl
 
@@ -70,5 +68,4 @@ def test_words_that_do_not_add_up_to_their_token():
 def test_a_saved_pipeline_loads_through_the_entry_point(tmp_path):
     spacy_bridge.load("cats-turkish").to_disk(tmp_path)
     script = "import spacy, sys; print(spacy.load(sys.argv[1])('Evlerde kedi var.')[0].lemma_)"
-    result = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
-    assert result.stdout == "ev\n", result.stderr
+    assert run_python("-c", script, tmp_path).stdout == "ev\n"

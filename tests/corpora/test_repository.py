@@ -5,8 +5,9 @@ import datasets
 import pytest
 from huggingface_hub import DatasetCard, constants
 from support.conllu_samples import RICH
-from support.hub import TOKEN, Repository, environment, run_python, stand_in_hub
+from support.hub import TOKEN, Repository, environment, stand_in_hub
 from support.lattice_samples import HEBLEX, NEMO_TOKENS, NEMO_WORDS, ROOT, SPMRL_GOLD, SPMRL_TOKENS, save
+from support.processes import run_python
 
 import hf_mrl
 from hf_mrl.integrations.dataset_repository import push_repository

@@ -1,8 +1,9 @@
 import re
 
 import pytest
-from support.hub import environment, run_python, stand_in_hub
+from support.hub import environment, stand_in_hub
 from support.lattice_samples import ROOT
+from support.processes import run_python
 from support.toy_cats import toy_cats
 from support.toy_hebrew import toy_corpus, toy_model
 from transformers import AutoModel

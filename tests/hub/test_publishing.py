@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 from huggingface_hub import ModelCard
-from support.hub import Repository, environment, run_python, stand_in_hub
+from support.hub import Repository, environment, stand_in_hub
 from support.lattice_samples import ROOT, save
+from support.processes import run_python
 from support.toy_cats import toy_cats
 from support.toy_hebrew import gold_sentences, toy_corpus
 from transformers.dynamic_module_utils import get_imports

@@ -5,8 +5,9 @@ import signal
 
 import pytest
 from huggingface_hub import ModelCard
-from support.hub import TOKEN, environment, run_python, stand_in_hub
+from support.hub import TOKEN, environment, stand_in_hub
 from support.lattice_samples import ROOT, save
+from support.processes import run_python
 from support.toy_cats import cats_command
 from support.toy_hebrew import SMALL, toy_corpus
 
@@ -63,7 +64,9 @@ def run(request, hub, tmp_path_factory):
     out, corpus = tmp_path_factory.mktemp("pushed") / "model", toy_corpus(tmp_path_factory)
     save(out, "notes.txt", "not for the Hub")
     arguments = command(request.param, corpus, out, "--push", f"org/{request.param}-hebrew")
-    run_python("-m", "hf_mrl", *arguments, env=environment(hub, out.parent / "home", PYTHONHASHSEED="1"))
+    # The runs that must give the same result have another hash seed.
+    env = environment(hub, out.parent / "home", PYTHONHASHSEED="1")
+    run_python("-m", "hf_mrl", *arguments, env=env, fresh=True)
     return request.param, out
 
 
@@ -178,7 +181,7 @@ with pytest.raises(hf_mrl.HfMrlError, match="cannot be fetched"):
 def test_a_killed_run_resumes_to_the_same_result(hub, run, tmp_path, tmp_path_factory):
     architecture, whole = run
     corpus, push = toy_corpus(tmp_path_factory), ["--push", f"org/{architecture}-killed"]
-    env = environment(hub, tmp_path / "home", PYTHONHASHSEED="2")
+    env = environment(hub, tmp_path / "home")
     run_python(
         "-c", KILLED, *command(architecture, corpus, tmp_path / "a", *push), env=env, status=-signal.SIGKILL
     )

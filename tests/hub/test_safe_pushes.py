@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 from huggingface_hub import ModelCard
-from support.hub import Repository, environment, run_python, stand_in_hub
+from support.hub import Repository, environment, stand_in_hub
 from support.lattice_samples import save
+from support.processes import run_python
 from support.toy_cats import cats_command, toy_cats, toy_encoder
 from support.toy_hebrew import toy_corpus
 

@@ -1,5 +1,5 @@
 import pytest
-from support.hub import run_python
+from support.processes import run_python
 
 CHECK = """
 from transformers import AutoConfig, AutoModel
@@ -26,7 +26,8 @@ def test_any_order_of_imports_registers_everything(imports):
 
 def test_finding_and_loading_import_no_heavy_library():
     script = "import sys, hf_mrl; hf_mrl.load; print(*sys.modules)"
-    assert not {"torch", "transformers", "huggingface_hub"} & set(run_python("-c", script).stdout.split())
+    imported = run_python("-c", script, fresh=True).stdout.split()
+    assert {"torch", "transformers", "huggingface_hub"}.isdisjoint(imported)
 
 
 def test_training_imports_neither_datasets_nor_evaluate_itself():

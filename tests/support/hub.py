@@ -7,8 +7,6 @@ weights outside LFS.
 import json
 import os
 import re
-import subprocess
-import sys
 from base64 import b64decode
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -190,11 +188,3 @@ def environment(hub, home, **settings):
         "no_proxy": "127.0.0.1",
         **settings,
     }
-
-
-def run_python(*arguments, env=None, cwd=None, status=0):
-    done = subprocess.run(
-        [sys.executable, *map(str, arguments)], env=env, cwd=cwd, capture_output=True, text=True, input=""
-    )
-    assert done.returncode == status, done.stderr[-3000:]
-    return done

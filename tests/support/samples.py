@@ -1,18 +1,11 @@
 """What runs in the process that a page's samples share. It imports nothing that reads the Hub's settings."""
 
 import io
-import os
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 from runpy import run_path
 from tempfile import TemporaryFile
-
-
-def enter(folder, env):
-    os.chdir(folder)
-    os.environ.clear()
-    os.environ.update(env)
 
 
 def run_block(code):

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 import torch
-from support.hub import run_python
+from support.processes import run_python
 from support.toy_cats import cats_command, toy_cats
 from support.toy_hebrew import SMALL, toy_corpus
 from transformers import AutoModel, TrainingArguments
