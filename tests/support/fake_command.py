@@ -7,5 +7,5 @@ from fake_analyzer import fake_analyzer
 import hf_mrl.inference.loading
 from hf_mrl.cli import main
 
-hf_mrl.inference.loading.load = lambda name, *, threads, device: fake_analyzer(threads=threads)
+hf_mrl.inference.loading.load = lambda name, *, threads, **_: fake_analyzer(threads=threads)
 sys.exit(main())

@@ -1,10 +1,12 @@
 """A PtrNetMD model for a new treebank, from one that is trained."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 from typing import Any
 
 from hf_mrl.heads.head import Rows, label_pieces, lemmas_agree
-from hf_mrl.lattices import Morpheme
+from hf_mrl.lattices import Morpheme, Path
 from hf_mrl.models.ptrnet.label_map import SAME_FORM, LabelMap
 from hf_mrl.models.ptrnet.modeling import PtrNetForLatticeDisambiguation
 from hf_mrl.models.ptrnet.processor import PtrNetProcessor
@@ -20,7 +22,7 @@ class Inventory:
         self.words = [word for _, path in distinct for word in path]
         self.tags = {(word.upos, word.xpos) for word in self.words}
         self.features = label_pieces(word.feats for word in self.words)
-        self.added = {letter for token, path in distinct for w in path for letter in set(w.form) - set(token)}
+        self.added = set().union(*starmap(_added_letters, distinct))
         self.letters = {letter for word in self.words for letter in word.form}
         self.has_xpos = any(word.xpos for word in self.words)
         self.has_lemmas = any(word.lemma for word in self.words)
@@ -45,11 +47,13 @@ def inherited_tokens(base: PtrNetProcessor, tokens: Sequence[AnalysedToken]) -> 
         return
     for token, path in old:
         words = tuple(filter(None, map(inventory.restate, path)))
-        if (
-            len(words) == len(path)
-            and set("".join(w.form for w in path)).difference(token) <= inventory.added
-        ):
+        if len(words) == len(path) and _added_letters(token, path) <= inventory.added:
             yield token, words
+
+
+def _added_letters(token: str, path: Path) -> set[str]:
+    """By their counts, since a word may add a letter that the token also has elsewhere."""
+    return set(Counter("".join(word.form for word in path)) - Counter(token))
 
 
 def _lemmas(words: Iterable[Morpheme]) -> dict[tuple[str, str | None], str | None]:
