@@ -89,7 +89,8 @@ def open_candidates(
 ) -> Candidates:
     """The given paths, their less usual translations, and the treebank analyser's."""
     translated: dict[Path, float] = {}
-    usual, others = set(), set()
+    usual: set[Path] = set()
+    others: set[Path] = set()
     is_crowded = query.has_lattice and len(query.paths) > _MOST_PATHS_TO_VARY
     for path in query.paths:
         for rank, (variant, share) in enumerate(label_map.variants(path, only_usual=is_crowded)):
