@@ -31,7 +31,7 @@ def words(results):
 
 
 def test_strings_lists_and_datasets_give_the_analysers_dicts(pipe, folder):
-    expected = [each.to_dict() for each in hf_mrl.load(folder, backend="torch")(TEXTS)]
+    expected = [each.to_dict() for each in hf_mrl.load(folder)(TEXTS)]
     assert (pipe(TEXTS, batch_size=2), pipe([])) == (expected, [])
     table = Dataset.from_dict({"text": TEXTS, "body": TEXTS})
     for inputs in (table, table["body"], KeyDataset(table, "body"), table.to_iterable_dataset(), iter(TEXTS)):
@@ -44,11 +44,21 @@ def test_an_endless_generator_is_read_lazily(pipe):
 
 
 def test_many_texts_share_one_pass(pipe, monkeypatch):
-    predictor, sizes = pipe.model.analyzer.predictor, []
+    predictor, sizes = pipe._analyzer({}).predictor, []
     predict = predictor.predict
     monkeypatch.setattr(predictor, "predict", lambda s, **more: sizes.append(len(s)) or predict(s, **more))
     pipe(TEXTS[:1] * 200)
     assert sizes == [200]
+
+
+def test_a_model_object_runs_on_torch_and_so_does_one_that_was_trained_since(folder):
+    exact = [each.to_dict() for each in hf_mrl.load(folder, backend="torch")(TEXTS)]
+    given, named = (pipeline(TASK, model=each) for each in (AutoModel.from_pretrained(folder), folder))
+    assert given(TEXTS) == exact
+    for weights in named.model.train().parameters():
+        weights.data.zero_()
+    assert named(TEXTS)[0]["sentences"] != exact[0]["sentences"]
+    assert named(TEXTS) == [each.to_dict() for each in named.model.analyze(TEXTS)]
 
 
 def test_a_model_object_and_options_work_and_it_saves_whole(folder, tmp_path):

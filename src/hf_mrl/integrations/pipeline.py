@@ -4,27 +4,44 @@ import sys
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
+from weakref import WeakKeyDictionary
 
+import torch
 from transformers import AutoModel
 from transformers.pipelines import PIPELINE_REGISTRY, Pipeline
 
 from hf_mrl.checkpoints.cards import TASK
-from hf_mrl.checkpoints.locating import short_names
+from hf_mrl.checkpoints.graphs import is_exportable
+from hf_mrl.checkpoints.locating import hub_options, model_path, short_names
 from hf_mrl.documents import Document
 from hf_mrl.errors import CheckpointError, HfMrlError
+from hf_mrl.inference.loading import load
 from hf_mrl.integrations.auto import accept_shipped_names
 
 _OPTIONS = ("n_best", "skip", "scheme", "dictionary", "split_lines")
+# The checkpoint of each model that `pipeline` has loaded by its name, until its pipeline is built.
+_FOLDERS: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
+
+
+class _ModelByName(AutoModel):
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        model = AutoModel.from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        if hasattr(model, "analyze") and is_exportable(model.config.to_dict()):
+            _FOLDERS[model] = model_path(pretrained_model_name_or_path, **hub_options(kwargs))
+        return model
 
 
 class MorphologicalAnalysisPipeline(Pipeline):
     """Gives `Document.to_dict()` for each text.
 
     The analyser batches sentences by length across texts, so `batch_size` and `num_workers` change nothing.
+    On a CPU, a model that was given by its name runs as in `hf_mrl.load`. A model object runs on torch.
     """
 
     model: Any
     _last: tuple[Any, ...] = ()
+    _quick: Any = None
     # The model brings its own processor.
     _load_processor: Any = False
     _load_tokenizer: Any = False
@@ -38,6 +55,11 @@ class MorphologicalAnalysisPipeline(Pipeline):
         super().__init__(model, *args, **kwargs)
         if self.processor is not None:
             model.processor = self.processor
+        if (folder := _FOLDERS.pop(model, None)) and self.processor is None and self._is_plain():
+            self._quick = load(folder, threads=torch.get_num_threads())
+
+    def _is_plain(self) -> bool:
+        return self.model.device.type == "cpu" and self.model.dtype == torch.float32
 
     def __call__(  # type: ignore[override]
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
@@ -62,7 +84,10 @@ class MorphologicalAnalysisPipeline(Pipeline):
 
     def _analyzer(self, options: dict[str, Any]) -> Any:
         """The last one is kept, so that a dictionary is read once."""
-        plain = self.model.eval().analyzer
+        plain = self._quick
+        # The model may have been trained, replaced or moved since.
+        if not (plain and plain.info.content_hash == self.model._content_hash and self._is_plain()):
+            plain = self.model.eval().analyzer
         if self._last[:2] != (plain, options):
             self._last = plain, options, plain.only(**options)
         return self._last[2]
@@ -94,7 +119,7 @@ class MorphologicalAnalysisPipeline(Pipeline):
 
 _DEFAULT = {"model": ("he" if "he" in short_names() else "cats-hebrew", None)}
 PIPELINE_REGISTRY.register_pipeline(
-    TASK, MorphologicalAnalysisPipeline, pt_model=AutoModel, default=_DEFAULT, type="text"
+    TASK, MorphologicalAnalysisPipeline, pt_model=_ModelByName, default=_DEFAULT, type="text"
 )
 # With these, whichever of them its version has, `pipeline` asks the Hub about a name before it loads it.
 _module = sys.modules["transformers.pipelines"]
