@@ -43,13 +43,13 @@ def test_the_decoder_finds_the_best_of_all_trees_with_one_root(size):
     for seed in range(40):
         scores = np.random.default_rng(seed).normal(0, 3, (size, size)).astype(np.float32)
         scores[words, words] += 6 * (seed % 2)  # Every word would rather be the root.
-        assert best_tree(scores).tolist() == every[scores[words, every].sum(axis=1).argmax()].tolist()
+        assert best_tree(scores) == every[scores[words, every].sum(axis=1).argmax()].tolist()
 
 
 def test_arcs_may_cross():
     scores = np.zeros((4, 4), np.float32)
     scores[[0, 1, 2, 3], [2, 3, 2, 2]] = 5
-    assert best_tree(scores).tolist() == [2, 3, 2, 2]
+    assert best_tree(scores) == [2, 3, 2, 2]
 
 
 def test_the_lstm_reads_no_padding():

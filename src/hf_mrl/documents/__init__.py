@@ -112,9 +112,11 @@ class Sentence:
 
     def shift(self, distance: int) -> None:
         """Move every offset, in place."""
-        spans: list[Sentence | Token | Word] = [self, *self.tokens, *self.words]
-        spans += [node.word for node in self.empty_nodes or ()]
-        for token in self.tokens:
+        spans: list[Sentence | Token | Word] = [self, *(node.word for node in self.empty_nodes or ())]
+        if packed := packed_tokens(self):
+            packed.shift(distance)
+        for token in () if packed else self.tokens:
+            spans += token, *token.words
             for alternative in token.alternatives or ():
                 spans += alternative.words
         for span in spans:

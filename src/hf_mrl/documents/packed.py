@@ -47,13 +47,17 @@ class PackedTokens:
         return zip(self.labels(), *columns, strict=False)
 
     def labels(self) -> list[Labels]:
-        """Each word's own, with those of the columns that are no field of a word."""
+        """Each word's own, with those of the columns that are no field of a word. Words may share a dict."""
         labels = [word.labels for word in chain.from_iterable(self.analyses)]
         for name, values in self.columns.items():
             if name not in Word.__slots__ and any(values):
-                pairs = zip(labels, values, strict=True)
-                labels = [(own or {}) | {name: value} if value else own for own, value in pairs]
+                added = map({value: {name: value} for value in set(values) if value}.get, values)
+                pairs = zip(labels, added, strict=True)
+                labels = [own | new if own and new else new or own for own, new in pairs]
         return labels
+
+    def shift(self, distance: int) -> None:
+        self.starts = [start + distance for start in self.starts]
 
     def unpacked(self) -> list[Token]:
         """The same list for every caller, even if two threads ask at once."""

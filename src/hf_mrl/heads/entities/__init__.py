@@ -10,7 +10,17 @@ from hf_mrl.documents.entities import is_label, mention_labels, read_mentions
 from hf_mrl.heads.gold import AnnotatedToken, GoldBatch, TrainingText
 from hf_mrl.heads.head import Rows, SentenceHead, layer_rows
 from hf_mrl.nn.characters import CharacterVocabulary
-from hf_mrl.nn.ragged import MISSING, Array, Arrays, lengths_of, owners_of, positions, ranges, starts_of
+from hf_mrl.nn.ragged import (
+    MISSING,
+    Array,
+    Arrays,
+    lengths_of,
+    owners_of,
+    positions,
+    ranges,
+    starts_of,
+    window_batches,
+)
 from hf_mrl.runtime.backend import Backend
 
 _PLACES = "BIES"
@@ -89,7 +99,11 @@ class EntityHead(SentenceHead):
         return {name: rows for layer in layers for name, rows in layer.items()}
 
     def decode(self, backend: Backend, hidden: Array, lengths: Array) -> dict[str, list[Any]]:
-        columns = backend.run(self.name, hidden=hidden, **positions(lengths))
+        columns = [np.empty((len(hidden), len(each)), np.float32) for each in self.written.values()]
+        for reads, sizes, rows, places in window_batches(lengths, tokens=backend.batch_tokens):
+            found = backend.run(self.name, hidden=hidden[reads], **positions(sizes))
+            for scores, some in zip(columns, found, strict=True):
+                scores[places] = some[rows]
         return {
             key: np.array(written, object)[best_labels(scores, lengths, self._follows[key])].tolist()
             for (key, written), scores in zip(self.written.items(), columns, strict=True)
@@ -113,9 +127,13 @@ def best_labels(scores: Array, lengths: Array, follows: Array) -> Array:
 
     `scores` is (words, labels). Only a sentence whose best labels do not fit together needs a search.
     """
-    best, places, starts = scores.argmax(axis=1), positions(lengths), starts_of(lengths)
-    previous = np.roll(best, 1) * (places["before"] > 0)
-    fits = follows[previous, best] & (follows[best, 0] | (places["after"] > 0))
+    best, starts = scores.argmax(axis=1), starts_of(lengths)
+    previous, lasts = np.concatenate([[0], best[:-1]]), starts + lengths - 1
+    previous[starts] = 0
+    fits = follows[previous, best]
+    fits[lasts] &= follows[best[lasts], 0]
+    if fits.all():
+        return best
     costs = np.where(follows, 0, -np.inf)
     for sentence in np.unique(owners_of(lengths)[~fits]):
         words = slice(starts[sentence], starts[sentence] + lengths[sentence])

@@ -10,14 +10,26 @@ from ufal.chu_liu_edmonds import chu_liu_edmonds
 from hf_mrl.heads.gold import GoldBatch, TrainingText
 from hf_mrl.heads.head import Rows, SentenceHead, bar, foreign_labels, layer_rows
 from hf_mrl.nn.characters import CharacterVocabulary
-from hf_mrl.nn.ragged import MISSING, Array, Arrays, grid, lengths_of, owners_of, positions, ranges, starts_of
+from hf_mrl.nn.ragged import (
+    MISSING,
+    Array,
+    Arrays,
+    flatten,
+    grid,
+    lengths_of,
+    owners_of,
+    positions,
+    ranges,
+    starts_of,
+)
 from hf_mrl.runtime.backend import Backend
 
 ROOT = "root"
 # A longer sentence is parsed in pieces, as the time for one grows with the square of its words.
 LONGEST_PIECE = 300
-# More than the scores of any two trees differ by, so that the best tree pays it once only.
-_ROOT_COST = 1e6
+# A tree that pays any cost for each root and has only one is the best of those. The search is quicker with
+# a small cost, which is mostly enough. The last is more than the scores of any two trees differ by.
+_ROOT_COSTS = (1.0, 1e6)
 
 
 class TreeHead(SentenceHead):
@@ -112,20 +124,24 @@ class TreeHead(SentenceHead):
         """Each word's head among these words, which for a root is itself, and its relation."""
         states, scores = backend.run(self.name, hidden=hidden, **grid(sizes))
         trees = [best_tree(each[:size, :size]) for each, size in zip(scores, sizes.tolist(), strict=True)]
-        heads = np.concatenate(trees) + starts_of(sizes).repeat(sizes)
+        heads = flatten(trees) + starts_of(sizes).repeat(sizes)
         [scores] = backend.run("parser.relate", states=states, heads=heads)
         return heads, bar(scores, self.foreign, self.scheme).argmax(axis=1)
 
 
-def best_tree(scores: Array) -> Array:
+def best_tree(scores: Array) -> list[int]:
     """Each word's head in the best tree with one root, whether or not its arcs cross.
 
     `scores[word, head]` is that of an arc. The root is its own head, there and in the result.
     """
     graph = np.zeros((len(scores) + 1, len(scores) + 1))
-    graph[1:, 1:], graph[1:, 0] = scores, scores.diagonal().astype(float) - _ROOT_COST
-    heads = np.array(chu_liu_edmonds(graph)[0][1:]) - 1
-    return np.where(heads < 0, np.arange(len(heads)), heads)
+    graph[1:, 1:] = scores
+    for cost in _ROOT_COSTS:
+        np.subtract(graph.diagonal(), cost, out=graph[:, 0])
+        heads = chu_liu_edmonds(graph)[0][1:]
+        if heads.count(0) == 1:
+            break
+    return [head - 1 if head else word for word, head in enumerate(heads)]
 
 
 def _similar_sizes(sizes: Array, words: int) -> Iterator[Array]:
