@@ -15,6 +15,9 @@ MAX_PATHS = 10_000
 """The most analyses of one token that are listed. Published analysers give a few hundred at most."""
 MAX_SENTENCE_WORDS = 100_000
 """The most words in all the paths of a sentence together. Published lattices have a few thousand."""
+# So few edges make 6,561 paths at most.
+_FEW_EDGES = 24
+_SOURCE = attrgetter("source")
 
 
 class Morpheme(NamedTuple):
@@ -67,6 +70,8 @@ class LatticeToken:
 
     def paths(self, *, limit: int = MAX_PATHS) -> list[Path]:
         """The analyses, in the file's order. More than `limit` are refused before any is listed."""
+        if len(self.edges) <= _FEW_EDGES and (paths := self._paths_of_few()) and len(paths) <= limit:
+            return paths
         is_unsplit = self._is_unsplit()
         onward = {self.source: len(self.edges)} if is_unsplit else self._paths_onward(self.sorted_edges())
         if (count := onward.get(self.source, 0)) > limit:
@@ -93,12 +98,23 @@ class LatticeToken:
     def sorted_edges(self) -> list[Edge]:
         """The edges in topological order. A cycle raises `graphlib.CycleError`."""
         if all(edge.source < edge.target for edge in self.edges):
-            return sorted(self.edges, key=attrgetter("source"))
+            return sorted(self.edges, key=_SOURCE)
         sorter: TopologicalSorter[int] = TopologicalSorter()
         for edge in self.edges:
             sorter.add(edge.target, edge.source)
         rank = {node: position for position, node in enumerate(sorter.static_order())}
         return sorted(self.edges, key=lambda edge: rank[edge.source])
+
+    def _paths_of_few(self) -> list[Path] | None:
+        """In one pass from the end, with no count first. None if the nodes do not ascend."""
+        onward: dict[int, list[Path]] = {self.target: [()]}
+        for source, target, morpheme, _, _ in sorted(self.edges, key=_SOURCE)[::-1]:
+            if source >= target:
+                return None
+            paths = onward.setdefault(source, [])
+            for rest in onward.get(target, ()):
+                paths.append((morpheme, *rest))
+        return onward.get(self.source, [])[::-1]
 
     def _is_unsplit(self) -> bool:
         source, target = self.source, self.target

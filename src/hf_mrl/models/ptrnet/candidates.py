@@ -90,17 +90,18 @@ def open_candidates(
     """The given paths, their less usual translations, and the treebank analyser's."""
     translated: dict[Path, float] = {}
     usual: set[Path] = set()
-    others: set[Path] = set()
     is_crowded = query.has_lattice and len(query.paths) > _MOST_PATHS_TO_VARY
     for path in query.paths:
-        for rank, (variant, share) in enumerate(label_map.variants(path, only_usual=is_crowded)):
-            (others if rank else usual).add(variant)
+        variants = label_map.variants(path, only_usual=is_crowded)
+        usual.add(variants[0][0])
+        for variant, share in variants:
             if translated.setdefault(variant, share) < share:
                 translated[variant] = share
     given = _given(usual, query, label_map)
+    others = () if is_crowded else in_order(translated.keys() - usual)
     least = _LEAST_SHARE_BESIDE_A_LATTICE * query.has_lattice
     learned = _learned(query.token, [path for path, share in guessed.items() if share >= least], analyser)
-    paths = list(dict.fromkeys([*given, *in_order(others - usual), *learned]))
+    paths = list(dict.fromkeys([*given, *others, *learned]))
     paths = _with_forms(paths, query, analyser)
     return Candidates(paths, *_twins(paths), len(given), translated, guessed)
 

@@ -78,25 +78,24 @@ class OpenEncoder:
     def encode(self, query: Query, candidates: Candidates, analyser: TreebankAnalyser) -> OpenEncoding:
         token, given, seen = query.token, candidates.given, analyser.seen(query.token)
         count, string_id, vector_id = analyser.host_counts.get, self._string_ids.get, self._vector_ids.get
-        lower, hosts = analyser.normalizer.lower, _Hosts(token, analyser.clitics)
+        lower, hosts = analyser.normalizer.lower, _Hosts(token, analyser)
         groups, group_at, outside = _read_outside(query, hosts, analyser)
+        translation, guess = candidates.translated.get, candidates.guessed.get
         total, seen_tags, guessed_tags = sum(seen.values()), _by_tags(seen), _by_tags(candidates.guessed)
         vouched: set[Hashable] = set()  # What the given candidates have. They come first.
-        splits: dict[int, tuple[tuple[str, ...], int, int, str, bool]] = {}
+        latest = -1
         readings: dict[tuple[int, str | None], bytes] = {}
         frames: list[bytes] = []
         rows: list[bytes] = []
         # This loop runs for every candidate of every new token, so it is kept flat.
         for path, twin, tags in zip(candidates.paths, candidates.twins, candidates.tags, strict=True):
-            if twin not in splits:
-                place, start = hosts[split := tags[::2]]
-                form = lower(split[place])
-                splits[twin] = split, place, start, form, bool(count(form))
-            split, place, start, form, is_known = splits[twin]
+            if twin != latest:
+                place, start, form, form_count = hosts[split := tags[::2]]
+                latest = twin
             (_, cited, upos, xpos, feats), is_given = path[place], len(frames) < given
             if not (reading := readings.get((twin, cited))):
                 lemma = lower(cited or "")
-                form_count, lemma_count = count(form, 0), count((lemma,), 0)
+                lemma_count = count((lemma,), 0)
                 form_tag, lemma_tag = (form, upos), (lemma, upos, None)
                 if is_given:
                     vouched.update((split, form_tag, lemma_tag, (lemma,)))
@@ -131,12 +130,12 @@ class OpenEncoder:
                 vouched.add(labelled)
             own = _pack_own(
                 is_given,
-                candidates.translated.get(path, 0),
+                translation(path, 0),
                 is_given or labelled in vouched,
                 seen_count,
                 seen_count / (total + 1),
-                is_known and count(labelled, 0),
-                candidates.guessed.get(path, 0),
+                form_count and count(labelled, 0),
+                guess(path, 0),
             )
             rows += reading, own
             frames.append(_frame(path[:place], upos, xpos, feats, path[place + 1 :]))
@@ -170,14 +169,16 @@ class OpenEncoder:
         }
 
 
-class _Hosts(dict[tuple[str, ...], tuple[int, int]]):
-    """`find_host` for the splits of one token, which its paths share."""
+class _Hosts(dict[tuple[str, ...], tuple[int, int, str, int]]):
+    """For each split of one token: `find_host`, the host in lower case, and its count in the treebank."""
 
-    def __init__(self, token: str, clitics: Mapping[str, int]) -> None:
-        self.token, self.clitics = token, clitics
+    def __init__(self, token: str, analyser: TreebankAnalyser) -> None:
+        self.token, self.analyser = token, analyser
 
-    def __missing__(self, split: tuple[str, ...]) -> tuple[int, int]:
-        return self.setdefault(split, find_host(self.token, split, self.clitics))
+    def __missing__(self, split: tuple[str, ...]) -> tuple[int, int, str, int]:
+        place, start = find_host(self.token, split, self.analyser.clitics)
+        form = self.analyser.normalizer.lower(split[place])
+        return self.setdefault(split, (place, start, form, self.analyser.host_counts.get(form, 0)))
 
 
 def _read_outside(
@@ -187,10 +188,14 @@ def _read_outside(
     labels: dict[int, set[_Labels]] = defaultdict(set)
     written = set()
     for path in query.paths:
-        tags = forms_and_tags(path)
-        place, start = hosts[tags[::2]]
-        _, lemma, upos, _, feats = path[place]
-        labels[start].add((upos, feats, tags[1::2]))
+        if len(path) == 1:
+            [(_, lemma, upos, _, feats)] = path
+            labels[0].add((upos, feats, (upos,)))
+        else:
+            tags = forms_and_tags(path)
+            place, start, _, _ = hosts[tags[::2]]
+            _, lemma, upos, _, feats = path[place]
+            labels[start].add((upos, feats, tags[1::2]))
         written.add(lemma or "")
     starts = sorted(labels)
     groups = [make_bag([bucket(f"{query.source} {bool(starts)}")])]

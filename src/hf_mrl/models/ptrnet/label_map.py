@@ -1,7 +1,7 @@
 """How an analyser's labels and spellings translate into a treebank's, and how that is learned."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from hf_mrl.lattices.lattice import Morpheme, Path, make_morpheme
 from hf_mrl.models.ptrnet.matching import closest, feature_overlap, in_order, likeness
 from hf_mrl.models.ptrnet.treebank_analyser import plain
+from hf_mrl.nn.ragged import BoundedCache
 from hf_mrl.text.token_kinds import is_private
 
 # In a target, these stand for the analyser's own form and lemma.
@@ -25,6 +26,7 @@ _LEAST_COUNTS = (10, 10, 4, 1)
 _KEYS_WITH_FORM = 2
 _LEAST_SHARE = 0.15
 _LEAST_LIKENESS = 0.45
+_CACHED_TARGETS = 20_000
 
 
 def context_keys(path: Path, index: int) -> tuple[Key, ...]:
@@ -66,14 +68,18 @@ class LabelMap:
     def variants(self, path: Path, *, only_usual: bool = False) -> list[tuple[Path, float]]:
         """The translation, then those that give one word a less usual target, each with its share."""
         best, least, unusual = [], 1.0, []
+        before, last, known, named = _NO_WORD, len(path) - 1, self._known, self._named_forms
         for index, word in enumerate(path):
-            targets = self.targets(path, index)
+            # All that `targets` goes by. Few forms have keys of their own, so most words share an answer.
+            key = word[0] in named and (before[0], word[0]), before[2], index < last, word[2:]
+            targets = known.get(key) or known.add(key, self.targets(path, index))
             target, share = targets[0]
             best.append(_fill(target, word))
             if share < least:
                 least = share
-            for target, share in () if only_usual else targets[1:]:
-                unusual.append((index, _fill(target, word), share))
+            if not only_usual and len(targets) > 1:
+                unusual += [(index, _fill(target, word), share) for target, share in targets[1:]]
+            before = word
         usual = tuple(best)
         found = [(path if usual == path else usual, least)]
         for index, word, share in unusual:
@@ -122,6 +128,15 @@ class LabelMap:
             return word
         nearest = max(usual, key=lambda target: feature_overlap(target.feats, word.feats))
         return word._replace(xpos=nearest.xpos, feats=nearest.feats)
+
+    @cached_property
+    def _known(self) -> BoundedCache[Hashable, Targets]:
+        return BoundedCache(_CACHED_TARGETS)
+
+    @cached_property
+    def _named_forms(self) -> set[Hashable]:
+        """Those that a key may name. It does no harm that some tags are among them."""
+        return {part for key in self.table for part in key[:2]}
 
     @cached_property
     def _usual_labels(self) -> Mapping[str | None, Sequence[Morpheme]]:
