@@ -35,7 +35,9 @@ def test_alternatives_are_ranked_and_start_with_the_answer(decoder, tmp_path_fac
     for token, other in zip(ranked.tokens, plain.tokens, strict=True):
         scores = [each.score for each in token.alternatives]
         assert token.alternatives[0].words == token.words == other.words
-        assert len(scores) == 3 and scores == sorted(scores, reverse=True) and sum(scores) <= 1.001
+        assert scores == sorted(scores, reverse=True) and sum(scores) <= 1.001
+    # A token has fewer where the others would make up a function word.
+    assert max(len(token.alternatives) for token in ranked.tokens) == 3
 
 
 def test_saved_weights_are_as_readable_as_the_other_files(tmp_path_factory):
