@@ -17,7 +17,7 @@ import pytest
 from support import samples
 from support.hub import Repository, environment, stand_in_hub
 from support.lattice_samples import ROOT, save
-from support.processes import FORKS, enter
+from support.processes import FORKS, PATH, enter
 from support.toy_hebrew import toy_corpus
 
 from hf_mrl import checkpoints, cli
@@ -104,7 +104,7 @@ def test_the_samples_run(page, hub, folder, monkeypatch, request):
     blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
     if not blocks:
         pytest.skip("the page has no samples")
-    setting = folder, environment(hub, folder / "home")
+    setting = folder, environment(hub, folder / "home"), PATH
     with ProcessPoolExecutor(1, FORKS, enter, setting) as process:
         for language, code in blocks:
             if language == "python":

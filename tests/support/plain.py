@@ -32,7 +32,7 @@ def _link(requirements, site, extras=()):
 
 def run_plain(site, *arguments, cwd, status=0, input="", **variables):
     """Python without its own site-packages. Its home and its temporary folder are `cwd`."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "HF_MRL_"))}
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "HF_"))}
     env |= variables | {"PYTHONPATH": str(site), "HOME": str(cwd), "TMPDIR": str(cwd)}
     command = [sys.executable, "-S", *map(str, arguments)]
     done = subprocess.run(command, env=env, cwd=cwd, capture_output=True, encoding="utf-8", input=input)

@@ -17,13 +17,16 @@ FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
     ["torch._dynamo", "onnx", "pandas", "pyarrow.dataset", "scipy.optimize", "aiohttp", "pytest"]
 )
+# Before any test has run, since evaluate and transformers add the folders of their caches to it.
+PATH = list(sys.path)
 
 
-def enter(folder, env):
-    """The first call in a forked process."""
+def enter(folder, env, path):
+    """The first call in a forked process. `path` is the parent's `PATH`."""
     assert not {"hf_mrl", "huggingface_hub", "transformers"} & sys.modules.keys()
     gc.freeze()
     multiprocessing.set_start_method(None, force=True)
+    sys.path[:] = path
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
@@ -38,7 +41,7 @@ def run_python(*arguments, env=None, cwd=None, status=0, fresh=False):
     else:
         with TemporaryDirectory() as folder:
             streams = [Path(folder, name) for name in ("stdout", "stderr")]
-            process = FORKS.Process(target=_run, args=(arguments, env, cwd, streams))
+            process = FORKS.Process(target=_run, args=(arguments, streams, cwd, env, PATH))
             process.start()
             process.join()
             outputs = (path.read_text(encoding="utf-8") for path in streams)
@@ -47,10 +50,10 @@ def run_python(*arguments, env=None, cwd=None, status=0, fresh=False):
     return done
 
 
-def _run(arguments, env, cwd, streams):
+def _run(arguments, streams, *setting):
     for number, path in enumerate(streams, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), number)
-    enter(cwd, env)
+    enter(*setting)
     match arguments:
         case ["-c", code, *rest]:
             sys.argv = ["-c", *rest]
