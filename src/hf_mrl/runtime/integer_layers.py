@@ -16,25 +16,28 @@ from hf_mrl.nn.layers import BOUND, BiLstm, BoundedLinear, LabelVectors, read_ne
 
 OPSETS = {"": 20, "com.microsoft": 1, "hf_mrl": 1}
 # Both directions of a layer at once, as a step costs more in calls than in arithmetic. `steps` is (steps,
-# 2 * rows), and indexes `gates`, (2 * items, 4 * size). An LSTM's outputs lie within ±1, which fixes their
-# scale.
+# 2, rows), and indexes `gates`, (2 * items, 4 * size). An LSTM's outputs lie within ±1, which fixes their
+# scale. `scales` is (2, 1, 4 * size).
 RECURRENCE = """
-<domain: "hf_mrl", opset_import: ["": 20, "com.microsoft": 1]>
-Recurrence(steps, gates, zeros, levels_1, scales_1, levels_2, scales_2) => (outputs) {
+<domain: "hf_mrl", opset_import: ["": 20]>
+Recurrence(steps, gates, zeros, scales, levels_1, levels_2) => (outputs) {
     scale = Constant<value = float {0.007874016}>()
     zero = Constant<value = uint8 {128}>()
     first = QuantizeLinear(zeros, scale, zero)
+    factors = Mul(scales, scale)
     last_output, last_cell, outputs = Scan(first, zeros, steps) <
         num_scan_inputs = 1,
-        body = step(uint8[R, S] before, float[R, S] cell, int64[R] items)
-            => (uint8[R, S] after, float[R, S] next_cell, float[R, S] output) {
+        body = step(uint8[2, R, S] before, float[2, R, S] cell, int64[2, R] items)
+            => (uint8[2, R, S] after, float[2, R, S] next_cell, float[2, R, S] output) {
             before_1, before_2 = Split<axis = 0, num_outputs = 2>(before)
-            recalled_1 = com.microsoft.MatMulIntegerToFloat(before_1, levels_1, scale, scales_1, zero)
-            recalled_2 = com.microsoft.MatMulIntegerToFloat(before_2, levels_2, scale, scales_2, zero)
-            recalled = Concat<axis = 0>(recalled_1, recalled_2)
+            recalled_1 = MatMulInteger(before_1, levels_1, zero)
+            recalled_2 = MatMulInteger(before_2, levels_2, zero)
+            integers = Concat<axis = 0>(recalled_1, recalled_2)
+            floats = Cast<to = 1>(integers)
+            recalled = Mul(floats, factors)
             given = Gather(gates, items)
             summed = Add(given, recalled)
-            i, f, g, o = Split<axis = 1, num_outputs = 4>(summed)
+            i, f, g, o = Split<axis = 2, num_outputs = 4>(summed)
             taking = Sigmoid(i)
             keeping = Sigmoid(f)
             proposal = Tanh(g)
@@ -123,15 +126,16 @@ def _multiply_rows(inputs: Tensor, levels: Tensor, scales: Tensor) -> Tensor:
 def _bilstm(reader: Any, states: Tensor, onward: Tensor, backward: Tensor, cells: Tensor) -> Tensor:
     """An item's gates and its outputs have a row for each direction, the one after the other."""
     rows = onward.shape[0]
-    steps = torch.cat([2 * onward, 2 * backward + 1]).T
+    steps = torch.stack([2 * onward, 2 * backward + 1]).permute(2, 0, 1)
     places = (cells + (cells // rows + torch.arange(2)[:, None]) * rows).T.reshape(-1)
     for pair in zip(reader.forwards, reader.backwards, strict=True):
         size = pair[0].hidden_size
         levels, scales = zip(*(_levels(lstm, "weight_ih_l0") for lstm in pair), strict=True)
         gates = _multiply_rows(states, torch.cat(levels, dim=1), torch.cat(scales))
         gates = gates + torch.cat([lstm.bias_ih_l0 + lstm.bias_hh_l0 for lstm in pair])
-        weights = [each for lstm in pair for each in _levels(lstm, "weight_hh_l0")]
-        inputs = steps, gates.reshape(-1, 4 * size), states.new_zeros(2 * rows, size), *weights
+        levels, scales = zip(*(_levels(lstm, "weight_hh_l0") for lstm in pair), strict=True)
+        weights = torch.stack(scales)[:, None], *levels
+        inputs = steps, gates.reshape(-1, 4 * size), states.new_zeros(2, rows, size), *weights
         outputs = _Operator.apply("hf_mrl::Recurrence", torch.float32, size, *inputs)
         states = outputs.reshape(-1, size).index_select(0, places).reshape(-1, 2 * size)
     return states
