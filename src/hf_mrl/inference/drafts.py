@@ -23,7 +23,8 @@ _CHUNK = re.compile(r".{1,65536}\n?", re.DOTALL)
 _MISSING = object()
 _EARLY_PAUSES = {1, 4, 16, 64}
 _SLOW_SOURCE_SECONDS = 0.1
-BLOCK_TOKENS = 8192
+# Each thread holds the states of a whole block. Smaller ones would leave the parser more padding.
+BLOCK_TOKENS = 4096
 # Empty documents and very long tokens count too, so that no kind of input makes a block without bound.
 _TOKENS_A_DRAFT = 2
 _CHARACTERS_A_TOKEN = 64

@@ -1,7 +1,7 @@
 """Batches without padding: sequences that lie end to end, their windows, and caches of what repeats."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -39,7 +39,8 @@ def ranges(starts: Array, lengths: Array) -> Array:
 
 def positions(lengths: Array) -> Arrays:
     """For each item, how many items of its own sequence stand `before` and `after` it."""
-    before = ranges(np.zeros_like(lengths), lengths)
+    firsts = starts_of(lengths).repeat(lengths)
+    before = np.arange(len(firsts)) - firsts
     return {"before": before, "after": (lengths - 1).repeat(lengths) - before}
 
 
@@ -50,7 +51,7 @@ def grid(lengths: Array) -> Arrays:
     (2, items), has each item's place in their flattened transposes.
     """
     starts, steps = starts_of(lengths)[:, None], np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
-    cells = np.stack(list(positions(lengths).values())) * len(lengths) + owners_of(lengths)
+    cells = np.array(list(positions(lengths).values())) * len(lengths) + owners_of(lengths)
     return {"onward": starts + steps, "backward": starts + lengths[:, None] - 1 - steps, "cells": cells}
 
 
@@ -64,7 +65,7 @@ def padded(sequences: Sequence[Sequence[int]]) -> Array:
 
 def regroup(items: Any, lengths: Array) -> list[Any]:
     """The sequences, from their items end to end."""
-    ends = lengths.cumsum().tolist()
+    ends = list(accumulate(lengths.tolist()))
     return [items[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 

@@ -172,6 +172,7 @@ class CatsPredictor:
         `counts` are the tokens' words, of which a foreign token that was made whole again has only its first.
         """
         places, hidden = map(np.concatenate, zip(*states, strict=True))
+        states.clear()  # They are megabytes.
         words = places.argsort(kind="stable")[ranges(starts_of(np.bincount(places)), counts)]
         hidden, sizes = hidden[words], np.add.reduceat(counts, starts_of(lengths))
         columns = [head.decode(self.backend, hidden, sizes) for head in self.processor.sentence_heads]
