@@ -18,20 +18,24 @@ ENTRIES = 100_000
 CHARACTERS = 600_000
 
 
+def write_dictionary(lines: list[str], path: Path) -> None:
+    words = list(dict.fromkeys(word for line in lines for word in line.split() if word.isalpha()))
+    letters, choices = "".join(words), random.Random(0).choices
+    forms = set(words[::-10])
+    while len(forms) < ENTRIES:
+        forms.add("".join(choices(letters, k=7)))
+    path.write_text("form,lemma,upos\n" + "".join(f"{form},,PROPN\n" for form in forms), encoding="utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("path", type=Path)
     parser.add_argument("--model", required=True)
     args = parser.parse_args()
     lines = read_text(args.path)[:CHARACTERS].splitlines()
-    words = list(dict.fromkeys(word for line in lines for word in line.split() if word.isalpha()))
-    letters, choices = "".join(words), random.Random(0).choices
-    forms = set(words[::-10])
-    while len(forms) < ENTRIES:
-        forms.add("".join(choices(letters, k=7)))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "words.csv")
-        path.write_text("form,lemma,upos\n" + "".join(f"{form},,PROPN\n" for form in forms), encoding="utf-8")
+        write_dictionary(lines, path)
         hf_mrl.load(args.model, threads=1)(lines[0])
         for name, dictionary in (("no dictionary", None), (f"{ENTRIES:,} entries", path)):
             start = process_time()

@@ -1,10 +1,10 @@
-"""Time hf_mrl beside other analysers, record the results as JSON, and draw speed against accuracy.
+"""Time hf_mrl beside other analysers and through each interface, and rewrite the figures of the manual.
 
-    pip install -e ".[benchmark]"
-    python benchmarks/speed.py [PART...] [--peer udpipe:FILE --peer stanza:he] [--long]
+    pip install -e ".[benchmark,spacy]"
+    python benchmarks/speed.py [PART...] [--peer udpipe:FILE udpipe-parser:FILE stanza:he]
 
-Each part replaces its own results in the JSON file and leaves the others there. docs/performance.md
-explains the method.
+Each part replaces its own results in the JSON file and leaves the others there. `memory` takes long and needs
+no quiet machine, so it runs only when it is named. docs/performance.md explains the method.
 """
 
 import argparse
@@ -19,47 +19,50 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from timing import accuracy, interfaces, peers
+from timing import accuracy, interfaces, peers, tables
+from timing.processes import hold_to
 from timing.systems import KINDS
 from timing.texts import Texts
 
-from hf_mrl.checkpoints.locating import shipped_models
+from hf_mrl.checkpoints.locating import short_names
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.textfile import write_atomically
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SHARED = REPOSITORY.parent / "shared"
-LANGUAGES = {"he": "hebrew", "ar": "arabic", "tr": "turkish"}
-LATTICES = {"he": "he_htb-ud-dev.heblex.conllul*", "tr": "tr_imst-ud-dev.trmorph2.conllul*"}
-PARTS = ("peers", "accuracy", "precision", "interfaces", "outputs", "memory")
+LANGUAGES = {code: name.lower() for code, name in tables.LANGUAGES.items()}
+LATTICES = {"he": "he_htb-ud-train.heblex.conllul*", "tr": "tr_imst-ud-train.trmorph2.conllul*"}
+USUAL_PARTS = ("peers", "interfaces", "precision")
+PARTS = (*USUAL_PARTS, "memory")
 
 Rows = Iterable[dict[str, Any]]
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     add = parser.add_argument
-    add("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}, or only chart (default: all)")
-    add("--language", choices=LANGUAGES, default="he", help="of the comparison with peers (default: he)")
-    add("--model", help="ours in that comparison (default: the language's shipped CATS model)")
-    add("--peer", action="append", metavar="KIND:MODEL", help="udpipe:FILE, stanza:LANGUAGE or hf-mrl:MODEL")
+    add(
+        "parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; or docs, which measures nothing"
+    )
+    add("--model", help="the Hebrew model (default: he)")
+    add("--also", nargs="+", default=[], metavar="MODEL", help="more Hebrew models for the chart")
+    add("--peer", nargs="+", action="extend", metavar="KIND:MODEL", help=f"KIND is one of {', '.join(KINDS)}")
     add("--peers-dir", type=Path, default=SHARED / "peers", help="where peers are found when none is named")
     add("--data-dir", type=Path, default=SHARED / "data", help="holds text/LANGUAGE/, ud-2.5/ and conll-ul/")
-    add("--text", type=Path, nargs="+", help="the language's raw text instead, one paragraph a line")
-    add("--split", choices=("dev", "test"), default="test", help="scored for the chart (default: test)")
+    add(
+        "--languages", nargs="+", choices=LANGUAGES, default=list(LANGUAGES), help="for interfaces and memory"
+    )
     add("--rounds", type=int, default=5)
-    add("--round-seconds", type=float, default=1.0, help="each system's share of a round (default: 1)")
-    add("--long", action="store_true", help="a million tokens an interface, and ten million for memory")
+    add("--round-seconds", type=float, default=1.5, help="each system's share of a round (default: 1.5)")
+    add("--tokens", type=int, default=100_000, help="for each interface (default: 100000)")
+    add("--memory-tokens", type=int, default=10_000_000, help="in Hebrew; every language reads a tenth too")
     add("--results", type=Path, default=REPOSITORY / "benchmarks" / "results" / "speed.json")
-    add("--chart", type=Path, default=REPOSITORY / "docs" / "speed.svg")
+    add("--docs", type=Path, default=REPOSITORY / "docs", help="the folder of performance.md and speed.svg")
     args = parser.parse_args()
-    if unknown := set(args.parts) - {*PARTS, "chart"}:
-        parser.error(f"unknown part {unknown.pop()!r}; choose from {', '.join(PARTS)}, chart")
+    if unknown := set(args.parts) - {*PARTS, "docs"}:
+        parser.error(f"unknown part {unknown.pop()!r}; choose from {', '.join(PARTS)}, docs")
     if any(peer.partition(":")[0] not in KINDS for peer in args.peer or ()):
-        parser.error("a peer is udpipe:FILE, stanza:LANGUAGE, stanza:PREFIX or hf-mrl:MODEL")
-    args.model = args.model or f"cats-{LANGUAGES[args.language]}"
+        parser.error("a peer is udpipe:FILE, udpipe-parser:FILE, stanza:LANGUAGE or stanza:PREFIX")
     return args
 
 
@@ -68,49 +71,44 @@ class Benchmark:
 
     def __init__(self, args: argparse.Namespace, scratch: Path) -> None:
         self.args, self.scratch = args, scratch
-        self.corpus_tokens = 1_000_000 if args.long else 100_000
-        self.texts = cache(self._read_texts)
+        self.texts = cache(lambda language: Texts(self._find(f"text/{language}/*")))
+        self.models = {
+            code: code if code in short_names() else f"cats-{name}" for code, name in LANGUAGES.items()
+        }
+        self.models["he"] = args.model or self.models["he"]
 
     def peers(self) -> Rows:
         args = self.args
-        systems = [f"hf-mrl:{args.model}", *(args.peer or peers.find_peers(args.peers_dir, args.language))]
-        texts = self.texts(args.language)
-        return peers.compare(systems, texts, rounds=args.rounds, round_seconds=args.round_seconds)
-
-    def accuracy(self) -> Rows:
-        return [
-            accuracy.score(
-                self.args.model, self._treebank(self.args.language, self.args.split), weights="int8"
-            )
-        ]
-
-    def precision(self) -> Rows:
-        treebank = self._treebank(self.args.language, "dev")
-        return [accuracy.score(self.args.model, treebank, weights=weights) for weights in ("fp32", "int8")]
+        # The peers' published accuracies are on the treebank of cats-hebrew.
+        models = list(dict.fromkeys([self.models["he"], "cats-hebrew", *args.also]))
+        systems = peers.line_up(models, args.peer or peers.find_peers(args.peers_dir))
+        return peers.compare(systems, self.texts("he"), rounds=args.rounds, round_seconds=args.round_seconds)
 
     def interfaces(self) -> Iterator[dict[str, Any]]:
-        for language, name in LANGUAGES.items():
-            model, size = f"cats-{name}", self.corpus_tokens
-            if model in shipped_models():
-                yield from interfaces.time_text(model, self.texts(language), size, self.scratch)
-                yield interfaces.time_training(model, self._treebank(language, "dev"), self.scratch)
-            if f"ptrnet-{name}" in shipped_models():
-                lattices = self._find(f"conll-ul/*/{LATTICES[language]}")[0]
-                yield interfaces.time_lattices(f"ptrnet-{name}", lattices, size, self.scratch)
+        trials = [
+            interfaces.Trial(each, self.models[each], self.texts(each), self.args.tokens, self.scratch)
+            for each in self.args.languages
+        ]
+        for trial in trials:
+            yield from trial.light_rows()
+            if trial.language in LATTICES:
+                path = self._find(f"conll-ul/*/{LATTICES[trial.language]}")[0]
+                yield trial.lattices(f"ptrnet-{LANGUAGES[trial.language]}", path)
+        for trial in trials:
+            yield from trial.heavy_rows()
 
-    def outputs(self) -> Rows:
-        return interfaces.time_outputs(self.args.model, self.texts(self.args.language), 100_000, self.scratch)
+    def precision(self) -> Rows:
+        (treebank,) = self._find("ud-2.5/*/he_htb-ud-dev.conllu")
+        return [accuracy.score("cats-hebrew", treebank, weights=weights) for weights in ("int8", "fp32")]
 
-    def memory(self) -> Rows:
-        texts = self.texts(self.args.language)
-        return interfaces.measure_memory(self.args.model, texts, 10 * self.corpus_tokens, self.scratch)
-
-    def _read_texts(self, language: str) -> Texts:
-        given = self.args.text if language == self.args.language else None
-        return Texts(given or self._find(f"text/{language}/*"))
-
-    def _treebank(self, language: str, split: str) -> Path:
-        return self._find(f"ud-2.5/*/{language}_*-ud-{split}.conllu")[0]
+    def memory(self) -> Iterator[dict[str, Any]]:
+        most = self.args.memory_tokens
+        for language in self.args.languages:
+            for tokens in [most // 10, most] if language == "he" else [most // 10]:
+                figures = interfaces.large_file(
+                    self.models[language], self.texts(language), tokens, self.scratch
+                )
+                yield {"language": language, **figures}
 
     def _find(self, pattern: str) -> list[Path]:
         if not (files := sorted(self.args.data_dir.glob(pattern))):
@@ -119,44 +117,42 @@ class Benchmark:
 
 
 def describe_machine() -> dict[str, Any]:
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    described = Path("/proc/cpuinfo").read_text()
+    processor = re.search(r"model name\s*: (.*)", described)
     packages = {"hf-mrl", "numpy", "onnxruntime", "stanza", "torch", "ufal.udpipe"}
     return {
         "processor": processor[1] if processor else platform.machine(),
+        "instructions": sorted(
+            {"avx2", "avx512f", "avx_vnni", "avx512_vnni", "asimddp"} & set(described.split())
+        ),
         "cores": len(os.sched_getaffinity(0)),
         "python": platform.python_version(),
         **dict(sorted((found.name, found.version) for found in distributions() if found.name in packages)),
     }
 
 
-def print_table(title: str, rows: list[dict[str, Any]]) -> None:
-    print(f"\n## {title}\n")
-    for cells in [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)] if rows else []:
-        print("|", " | ".join("" if cell is None else str(cell) for cell in cells), "|", flush=True)
-
-
 def main() -> None:
     args = parse_arguments()
+    hold_to(interfaces.CORES)
     results = json.loads(args.results.read_text(encoding="utf-8")) if args.results.exists() else {}
-    setting = {"language": args.language, "machine": describe_machine()}
-    parts = [part for part in PARTS if part in (args.parts or PARTS)]
-    if parts and any(results.get(key) != value for key, value in setting.items()):
-        results = setting  # Figures of another machine or language must not stand beside these.
+    parts, machine = [part for part in PARTS if part in (args.parts or USUAL_PARTS)], describe_machine()
+    if parts and results.get("machine") != machine:
+        results = {"machine": machine}  # Figures of another machine must not stand beside these.
     args.results.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as scratch:
         benchmark = Benchmark(args, Path(scratch))
         for part in parts:
-            results[part] = list(getattr(benchmark, part)())
-            print_table(part, results[part])
-            if part == "peers":
-                results["times_faster"] = peers.ratios(results[part])
-                print_table("times faster", results["times_faster"])
+            results[part] = []
+            for row in getattr(benchmark, part)():
+                print(*(f"{key}={value}" for key, value in row.items()), flush=True)
+                results[part].append(row)
             with write_atomically(args.results) as file:
                 print(json.dumps(results, indent=1), file=file)
-    if "peers" in results and "accuracy" in results:
+    tables.rewrite(args.docs / "performance.md", results)
+    if "peers" in results:
         from timing.chart import draw
 
-        draw(results, args.chart)
+        draw(results["peers"], args.docs / "speed.svg")
 
 
 if __name__ == "__main__":

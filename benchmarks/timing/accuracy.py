@@ -1,5 +1,6 @@
 """What the speed is weighed against: CoNLL 2018 F1 from raw text."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,13 +8,31 @@ import hf_mrl
 from hf_mrl.formats.textfile import read_text
 from hf_mrl.scoring import conll18_scores
 
-# UPOS on the UD 2.5 test sets from raw text, as each system's authors publish it: Trankit's and Stanza's
-# in docs/source/performance.rst of nlp-uoregon/trankit, UDPipe's in its manual of the UD 2.5 models.
-PUBLISHED_UPOS = {
-    "he": {"udpipe": 80.5, "stanza": 90.46, "trankit": 94.32},
-    "ar": {"udpipe": 90.36, "stanza": 94.89, "trankit": 96.80},
-    "tr": {"udpipe": 91.6, "stanza": 94.21, "trankit": 96.20},
+_RECORDS = Path(__file__).parents[1] / "results" / "models.json"
+# On the test sets from raw text, as each system's authors publish them. On HTB 2.5, Trankit's and Stanza's
+# are in docs/source/performance.rst of nlp-uoregon/trankit, and UDPipe's in its manual. On IAHLTwiki,
+# Stanza's are on its performance page for UD 2.12, and HebPipe's in its README.
+PUBLISHED = {
+    "Hebrew-IAHLTwiki": {"Stanza": {"UPOS": 91.69, "LAS": 81.19}, "HebPipe": {"UPOS": 96.43, "LAS": 89.95}},
+    "Hebrew-HTB": {
+        "UDPipe 1": {"UPOS": 80.5, "LAS": 58.3},
+        "Stanza": {"UPOS": 90.46, "LAS": 76.6},
+        "Trankit large": {"UPOS": 94.32, "LAS": 86.04},
+    },
 }
+
+
+def recorded(stamp: str, treebank: str, metric: str) -> float | None:
+    """What score_models.py has recorded for these very weights on the treebank's test set."""
+    name, _, digest = stamp.partition("@")
+    record = json.loads(_RECORDS.read_bytes()).get(name, {})
+    for result in record["results"] if record.get("content_hash", "").startswith(digest) else ():
+        if result["dataset"].endswith(treebank) and (result["split"], result["input"]) == (
+            "test",
+            "raw text",
+        ):
+            return result["metrics"].get(metric, {}).get("f1")
+    return None
 
 
 def score(model: str, treebank: Path, *, weights: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Our model beside other systems: throughput, one sentence, and the start of a process."""
+"""Our models beside other systems: throughput, one sentence, and the start of a process."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -6,75 +6,83 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from hf_mrl.checkpoints.locating import model_info
 from timing.processes import Worker, seconds_to_first_result
+from timing.systems import OURS
 from timing.texts import Texts, as_text, count_tokens, take
 
-_WARM_UP_TOKENS = 1500
-_SENTENCES_A_ROUND = 15
+_WARM_UP_TOKENS = 1000
+_SENTENCES_A_ROUND = 12
 _STARTS = 3
 
+# KIND:MODEL, and its cores.
+Entrant = tuple[str, int]
 
-def find_peers(folder: Path, language: str) -> list[str]:
-    udpipe = [f"udpipe:{file}" for file in sorted(folder.rglob(f"{language}_*.udpipe"))]
-    stanza = sorted(folder.rglob(f"{language}_*.tokenize.pt"))
-    return udpipe + [f"stanza:{str(file).removesuffix('.tokenize.pt')}" for file in stanza]
+
+def find_peers(folder: Path) -> list[str]:
+    udpipe = [f"udpipe{'-parser' * ('parser' in file.name)}:{file}" for file in folder.rglob("he_*.udpipe")]
+    stanza = [f"stanza:{str(file).removesuffix('.tokenize.pt')}" for file in folder.rglob("he_*.tokenize.pt")]
+    return sorted(udpipe, reverse=True) + sorted(stanza)
+
+
+def line_up(models: Sequence[str], peers: Sequence[str]) -> list[Entrant]:
+    """Only the first of our models runs on two cores as well. UDPipe has one thread."""
+    entrants = []
+    for model in models:
+        kinds = ["hf-mrl", "hf-mrl-words"] if "head" in model_info(model).fields else ["hf-mrl-words"]
+        entrants += [
+            (f"{kind}:{model}", cores) for kind in kinds for cores in (1, 2)[: 1 + (model == models[0])]
+        ]
+    entrants.append((f"pipeline:{models[0]}", 2))
+    return entrants + [(peer, cores) for peer in peers for cores in (1, 2)[: 2 - peer.startswith("udpipe")]]
 
 
 def compare(
-    systems: Sequence[str], texts: Texts, *, rounds: int, round_seconds: float
+    entrants: Sequence[Entrant], texts: Texts, *, rounds: int, round_seconds: float
 ) -> list[dict[str, Any]]:
-    """A row for each system on one core and on two. UDPipe has one thread, so it runs on one only."""
     with ExitStack() as stack:
-        workers = [
-            stack.enter_context(Worker(system, cores))
-            for system in systems
-            for cores in ((1,) if system.startswith("udpipe:") else (1, 2))
-        ]
+        workers = [stack.enter_context(Worker(*each)) for each in entrants]
         warm_up = texts.paragraphs(_WARM_UP_TOKENS), texts.paragraphs(_WARM_UP_TOKENS)
-        rates = {worker: [[_rate(worker, text) for text in warm_up][-1]] for worker in workers}
-        waits: dict[Worker, list[float]] = {worker: [] for worker in workers}
+        rates = {worker: [[_rates(worker, text) for text in warm_up][-1]] for worker in workers}
+        waits: dict[Worker, list[tuple[float, float]]] = {worker: [] for worker in workers}
         for turn in range(rounds):
-            # Systems differ a hundredfold, so each gets as much of the round's text as fills its time.
-            sizes = {worker: round(rates[worker][-1] * round_seconds) for worker in workers}
+            # Systems differ a hundredfold, so each gets as much of the round's text as fills its time. Ours
+            # share out thousands of tokens at a time, so two cores need longer to show their pace.
+            sizes = {
+                w: round(rates[w][-1][0] * round_seconds * (w.cores if w.kind in OURS else 1))
+                for w in workers
+            }
             paragraphs, sentences = texts.paragraphs(max(sizes.values())), texts.sentences(_SENTENCES_A_ROUND)
             for worker in workers[::-1] if turn % 2 else workers:
-                rates[worker].append(_rate(worker, take(iter(paragraphs), sizes[worker])))
+                rates[worker].append(_rates(worker, take(iter(paragraphs), sizes[worker])))
                 waits[worker] += worker.seconds(sentences)
         rows = [_row(worker, rates[worker][1:], waits[worker]) for worker in workers]
-    starts = [{s: seconds_to_first_result(s, text) for s in systems} for text in texts.sentences(_STARTS)]
+    openings = texts.sentences(_STARTS)
     for worker, row in zip(workers, rows, strict=True):
-        row["first_result_s"] = round(median(start[worker.system] for start in starts), 3)
+        if worker.cores == 1:
+            row["first_result_s"] = round(
+                median(seconds_to_first_result(worker.system, t) for t in openings), 3
+            )
     return rows
 
 
-def _rate(worker: Worker, paragraphs: list[str]) -> float:
+def _rates(worker: Worker, paragraphs: list[str]) -> list[float]:
+    """Tokens a second by the clock, and by processor time."""
     text = as_text(paragraphs)
-    return count_tokens(text) / worker.seconds([text])[0]
+    return [count_tokens(text) / seconds for seconds in worker.seconds([text])[0]]
 
 
-def _row(worker: Worker, rates: list[float], waits: list[float]) -> dict[str, Any]:
-    kind, _, model = worker.system.partition(":")
+def _row(worker: Worker, rates: list[list[float]], waits: list[tuple[float, float]]) -> dict[str, Any]:
+    model = worker.system.partition(":")[2]
+    (clock, processor), (wait, work) = zip(*rates, strict=True), map(median, zip(*waits, strict=True))
     return {
-        "system": kind,
-        "model": Path(model).name,
+        "system": worker.kind,
+        "model": model_info(model).stamp if worker.kind in OURS else Path(model).name,
         "cores": worker.cores,
-        "tokens_per_s": round(median(rates)),
-        "rounds": [round(rate) for rate in rates],
-        "sentence_ms": round(1000 * median(waits), 2),
+        "tokens_per_s": round(median(clock)),
+        "rounds": list(map(round, clock)),
+        "tokens_per_cpu_s": round(median(processor)),
+        "sentence_ms": round(1000 * wait, 2),
+        "sentence_cpu_ms": round(1000 * work, 2),
         "peak_mb": worker.peak_megabytes(),
     }
-
-
-def ratios(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """How many times faster the first system is than each other, on the same number of cores."""
-    ours = {row["cores"]: row for row in rows[:2]}
-    return [
-        {
-            "against": f"{row['system']} {row['model']}",
-            "cores": row["cores"],
-            "throughput": round(ours[row["cores"]]["tokens_per_s"] / row["tokens_per_s"], 1),
-            "one_sentence": round(row["sentence_ms"] / ours[row["cores"]]["sentence_ms"], 1),
-            "first_result": round(row["first_result_s"] / ours[row["cores"]]["first_result_s"], 1),
-        }
-        for row in rows[2:]
-    ]

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
-from time import perf_counter, sleep
+from time import perf_counter, process_time, sleep
 from typing import Any
 
 from timing import systems
@@ -22,7 +22,7 @@ class Worker:
     """One system, loaded once, that waits between its turns."""
 
     def __init__(self, system: str, cores: int) -> None:
-        self.system, self.cores = system, cores
+        self.system, self.kind, self.cores = system, system.partition(":")[0], cores
         self._process = ProcessPoolExecutor(1, get_context("spawn"))
         self._pid = self._process.submit(_load, system, cores).result()
 
@@ -32,8 +32,8 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         self._process.shutdown()
 
-    def seconds(self, inputs: Sequence[Any]) -> list[float]:
-        """How long each call took, measured inside the process."""
+    def seconds(self, inputs: Sequence[Any]) -> list[tuple[float, float]]:
+        """How long each call took inside the process, by the clock and in processor time."""
         return self._process.submit(_time, inputs).result()
 
     def peak_megabytes(self) -> float:
@@ -41,22 +41,22 @@ class Worker:
 
 
 def _load(system: str, cores: int) -> int:
-    _hold_to(cores)
+    hold_to(cores)
     _loaded.append(systems.open_system(system, cores))
     return os.getpid()
 
 
-def _time(inputs: Sequence[Any]) -> list[float]:
+def _time(inputs: Sequence[Any]) -> list[tuple[float, float]]:
     durations = []
     for item in inputs:
-        start = perf_counter()
+        start, cpu = perf_counter(), process_time()
         _loaded[0](item)
-        durations.append(perf_counter() - start)
+        durations.append((perf_counter() - start, process_time() - cpu))
     return durations
 
 
-def _hold_to(cores: int, pid: int = 0) -> None:
-    os.sched_setaffinity(pid, sorted(os.sched_getaffinity(0))[:cores])
+def hold_to(cores: int) -> None:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
 
 
 def peak_megabytes(pid: int) -> float:
@@ -70,8 +70,14 @@ def peak_megabytes(pid: int) -> float:
 def seconds_to_first_result(system: str, text: str) -> float:
     """From starting a process to its first line of output."""
     kind, _, model = system.partition(":")
-    ours = [*COMMAND, "analyze", "--model", model]
-    command = ours if kind == "hf-mrl" else [sys.executable, systems.__file__, system]
+    ours = [
+        *COMMAND,
+        "analyze",
+        "--model",
+        model,
+        *["--skip", *systems.BEYOND_WORDS] * kind.endswith("words"),
+    ]
+    command = ours if kind.startswith("hf-mrl") else [sys.executable, systems.__file__, system]
     start = perf_counter()
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin and process.stdout
@@ -84,16 +90,15 @@ def seconds_to_first_result(system: str, text: str) -> float:
     return seconds
 
 
-def run_command(arguments: Sequence[object], cores: int) -> tuple[float, float]:
-    """The seconds and the peak megabytes of one `hf-mrl` command."""
-    start, peak = perf_counter(), 0.0
+def run_command(arguments: Sequence[object]) -> float:
+    """The peak megabytes of one `hf-mrl` command."""
+    peak = 0.0
     with subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
-        _hold_to(cores, process.pid)
         while process.poll() is None:
             peak = max(peak, peak_megabytes(process.pid))
-            sleep(0.01)
+            sleep(0.03)
     _check(process)
-    return perf_counter() - start, peak
+    return peak
 
 
 def _check(process: subprocess.Popen[bytes]) -> None:

@@ -6,35 +6,39 @@ start can be timed.
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 Convert = Callable[[str], Any]
 
 
-def _ours(model: str, threads: int) -> Convert:
+def _ours(model: str, threads: int, skip: tuple[str, ...] = ()) -> Convert:
     import hf_mrl
 
-    analyze = hf_mrl.load(model, threads=threads)
+    analyze = hf_mrl.load(model, skip=skip, threads=threads)
     return lambda text: analyze(text).to_conllu()
 
 
 def _pipeline(model: str, threads: int) -> Convert:
     """It gives dicts and not CoNLL-U, since that is what its users get."""
+    import torch
     import transformers
 
     import hf_mrl
 
+    torch.set_num_threads(threads)
     return transformers.pipeline("morphological-analysis", model=str(hf_mrl.model_path(model)), device="cpu")
 
 
-def _udpipe(model: str, threads: int) -> Convert:
+def _udpipe(model: str, threads: int, parses: bool = False) -> Convert:
     from ufal.udpipe import Model, Pipeline
 
     loaded = Model.load(model)
     if loaded is None:
         raise SystemExit(f"{model}: not a UDPipe model")
+    parser = Pipeline.DEFAULT if parses else Pipeline.NONE
     # The pipeline does not keep its model alive, so the function has to.
-    return lambda text: Pipeline(loaded, "tokenize", Pipeline.DEFAULT, Pipeline.NONE, "conllu").process(text)
+    return lambda text: Pipeline(loaded, "tokenize", Pipeline.DEFAULT, parser, "conllu").process(text)
 
 
 def _stanza(model: str, threads: int) -> Convert:
@@ -57,7 +61,9 @@ def _stanza(model: str, threads: int) -> Convert:
     return lambda text: f"{pipeline(text):C}"
 
 
-KINDS = {"hf-mrl": _ours, "pipeline": _pipeline, "udpipe": _udpipe, "stanza": _stanza}
+BEYOND_WORDS = ("trees", "entities")
+OURS = {"hf-mrl": _ours, "hf-mrl-words": partial(_ours, skip=BEYOND_WORDS), "pipeline": _pipeline}
+KINDS = OURS | {"udpipe": _udpipe, "udpipe-parser": partial(_udpipe, parses=True), "stanza": _stanza}
 
 
 def open_system(system: str, threads: int) -> Convert:
