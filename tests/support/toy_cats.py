@@ -65,17 +65,8 @@ def toy_trainer(tmp_path_factory, out, *, model=None, **options):
 def memorising_cats(folder, treebank, language="ar"):
     """The analyzer of a saved model that has learned this CoNLL-U by heart."""
     (folder / "train.conllu").write_text(treebank * 30, encoding="utf-8")
-    options = [
-        "--epochs",
-        "12",
-        "--batch-size",
-        "3",
-        "--evaluations",
-        "1",
-        "--no-augment",
-        "--language",
-        language,
-    ]
+    schedule = "--epochs 12 --batch-size 5 --learning-rate 0.01 --evaluations 1 --no-augment"
+    options = [*schedule.split(), "--language", language, "--config", *SMALL]
     train = ["train", "cats", "--train", str(folder / "train.conllu"), "--out", str(folder / "model")]
     assert main([*train, *options]) == 0
     return hf_mrl.load(folder / "model", backend="torch")

@@ -138,13 +138,21 @@ def test_mentions_stay_whole_and_well_formed(scheme, mention):
     assert {("SYM", "O"), ("PROPN", "E-PER" if scheme == "BIOSE" else "I-PER")} <= seen
 
 
-def test_only_the_sentences_own_words_have_heads():
-    sentence = annotated("BIO")
-    own = set(map(id, sentence.words))
+def test_only_the_sentences_own_words_have_heads_which_are_still_their_own():
+    sentence, verb_places = annotated("BIO"), set()
+    for number, word in enumerate(sentence.words):
+        word.deprel = f"dep:{number}"
+    own = {(word.form, word.deprel) for word in sentence.words}
     for changed in changed_copies(sentence):
-        assert len(set(map(id, changed.words))) == len(changed.words)
-        for word in changed.words:
-            assert (word.head, word.deprel) == ((2, "dep") if id(word) in own else (None, None))
+        words = changed.words
+        assert len(set(map(id, words))) == len(words)
+        for word in words:
+            if word.head:
+                assert (word.form, word.deprel) in own and words[word.head - 1].form == "קנה"
+            else:
+                assert word.deprel is None
+            verb_places.add(word.head)
+    assert {None, 1, 2, 3} <= verb_places
 
 
 def test_what_a_sentence_does_not_annotate_stays_masked():

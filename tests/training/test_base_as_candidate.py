@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 import torch
-from safetensors.torch import load_file
 from support.toy_cats import toy_cats, toy_trainer
 from support.toy_hebrew import toy_corpus, toy_model
 from transformers import AutoModel
 
 import hf_mrl
+from hf_mrl.checkpoints.weights import expand, read_weights
 from hf_mrl.cli import main
 
 RUINOUS = 5.0
@@ -16,7 +16,8 @@ RUINOUS = 5.0
 
 def assert_same_model(folder, base):
     assert Path(folder, "vocabulary.json").read_bytes() == Path(base, "vocabulary.json").read_bytes()
-    found, wanted = (load_file(Path(each, "model.safetensors")) for each in (folder, base))
+    # A Trainer saves exact weights, where the base has them in 8 bits.
+    found, wanted = (expand(read_weights(Path(each))) for each in (folder, base))
     torch.testing.assert_close(found, wanted, rtol=0, atol=0, check_dtype=False)
 
 

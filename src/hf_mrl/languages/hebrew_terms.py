@@ -92,7 +92,8 @@ def _term_word(word: Word) -> Word:
 
 def _as_pointed(lemma: str, word: Word) -> str:
     """The lemma, with the letters that full spelling writes for the points of the word's stem."""
-    written = _POINTED_LETTER.findall(unicodedata.normalize("NFD", word.text))
+    # A character at a time, as putting a long run of marks in order takes quadratic time.
+    written = _POINTED_LETTER.findall("".join(unicodedata.normalize("NFD", each) for each in word.text))
     stem, full = lemma.translate(TO_MEDIAL), ""
     for place, ((letter, points), (after, its_points)) in enumerate(pairwise(written)):
         # A verb's later vowels change with its tense.
