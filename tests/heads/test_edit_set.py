@@ -30,11 +30,13 @@ def test_the_search_agrees_with_brute_force(edits, seed):
     tokens = ["abca", "b", "cbb"]
     scores = np.random.default_rng(seed).normal(size=(8, len(edits)))
     best, totals = edits.best(scores, code_points("".join(tokens)), np.array([4, 1, 3]))
+    together = iter(edits.ranked_each(scores, code_points("".join(tokens)), np.array([4, 1, 3]), 3))
     for token, span, total in zip(tokens, [slice(0, 4), slice(4, 5), slice(5, 8)], totals, strict=True):
         expected = brute_force(edits, scores[span], token)
         assert tuple(best[span]) == expected[0]
         assert total == pytest.approx(scores[span][range(len(token)), expected[0]].sum())
         assert [ids for _, ids in edits.ranked(scores[span], code_points(token), 3)] == expected[:3]
+        assert [ids for _, ids in next(together)] == expected[:3]
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -140,7 +140,7 @@ def _unpacked_tokens(sentence: Sentence) -> list[Token]:
     return held
 
 
-Sentence.tokens = property(_unpacked_tokens, _TOKENS.__set__)  # type: ignore[assignment]
+Sentence.tokens = property(_unpacked_tokens, _TOKENS.__set__)  # type: ignore[assignment, misc]
 
 
 @dataclass(slots=True)

@@ -81,8 +81,10 @@ def _words_to_dicts(words: list[Word], offset: int) -> list[dict[str, Any]]:
             fields["head"] = word.head
         if word.deprel is not None:
             fields["deprel"] = word.deprel
-        if not (word.xpos is word.labels is word.deps is word.misc is None):
-            fields |= _set_fields(word, ["xpos", "labels", "deps", "misc"])
+        if word.xpos is not None:
+            fields["xpos"] = word.xpos
+        if not (word.labels is word.deps is word.misc is None):
+            fields |= _set_fields(word, ["labels", "deps", "misc"])
         dicts.append(fields)
     return dicts
 

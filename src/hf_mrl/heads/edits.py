@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hf_mrl.nn.ragged import MISSING, Array, owners_of, starts_of
+from hf_mrl.nn.ragged import MISSING, Array, owners_of, regroup, starts_of
 from hf_mrl.text.alignment import word_spans
 from hf_mrl.text.token_kinds import is_private
 
@@ -118,6 +118,8 @@ _ALWAYS_ALLOWED = [(_EDGE, 0), (0, 0), (0, _EDGE)]
 _EDITS_TRIED = 5
 
 _Path = tuple[float, tuple[int, ...]]
+# The edits that a letter may get, each behind its score.
+_Options = list[tuple[float, int]]
 
 
 class EditSet:
@@ -130,6 +132,9 @@ class EditSet:
         self._id_of = {edit: index for index, edit in enumerate(self.edits)}
         self._follows = np.zeros((len(edits) + 1, len(edits) + 1), bool)
         self._follows[tuple(zip(*self.pairs, strict=True))] = True
+        self._before = [set[int]() for _ in self._follows]
+        for earlier, later in self.pairs:
+            self._before[later].add(earlier)
         self._needs = np.array([0 if e.drops in ("", ANY_LETTER) else ord(e.drops) for e in edits], np.uint32)
 
     @classmethod
@@ -194,30 +199,50 @@ class EditSet:
 
     def ranked(self, scores: Array, letters: Array, count: int, *, floor: float = -np.inf) -> list[_Path]:
         """One token's `count` best allowed sequences with log-probabilities over `floor`, best first."""
-        scores = np.where((self._needs == 0) | (self._needs == letters[:, None]), scores, -np.inf)
+        scores = self._applicable(scores, letters)
         best = scores.max(axis=1, keepdims=True)
         # An edit is out if it ends under the floor even beside every other letter's best.
-        kept = scores > best + (floor - best.sum())
-        if kept.sum() > kept.shape[0] * _EDITS_TRIED:
-            # Copying is never cut, so that some path gets through.
-            kept[:, 1:] &= scores[:, 1:] >= np.sort(scores)[:, -_EDITS_TRIED, None]
-        rows, columns = kept.nonzero()
-        options: list[list[tuple[float, int]]] = [[] for _ in scores]
-        for row, score, edit in zip(
-            rows.tolist(), scores[rows, columns].tolist(), columns.tolist(), strict=True
-        ):
-            options[row].append((score, edit))
-        paths: list[_Path] = [(0.0, (_EDGE,))]
-        for choices in options:
-            paths = [
-                (total + score, (*path, edit))
-                for score, edit in choices
-                for total, path in self._leading_to(edit, paths, count)
-            ]
-        return [(total, path[1:]) for total, path in self._leading_to(_EDGE, paths, count) if total > floor]
+        options = _options(scores, scores > best + (floor - best.sum()), np.array([len(scores)]))
+        return [path for path in self._search(options, count) if path[0] > floor]
 
-    def _leading_to(self, edit: int, paths: list[_Path], count: int) -> list[_Path]:
-        return sorted([each for each in paths if (each[1][-1], edit) in self.pairs], reverse=True)[:count]
+    def ranked_each(self, scores: Array, letters: Array, lengths: Array, count: int) -> list[list[_Path]]:
+        """`ranked` for tokens of these `lengths`, which lie end to end."""
+        scores = self._applicable(scores, letters)
+        options = _options(scores, scores > -np.inf, lengths)
+        return [self._search(each, count) for each in regroup(options, lengths)]
+
+    def _applicable(self, scores: Array, letters: Array) -> Array:
+        return np.where((self._needs == 0) | (self._needs == letters[:, None]), scores, -np.inf)
+
+    def _search(self, options: list[_Options], count: int) -> list[_Path]:
+        """This runs for every token that is to have alternatives, so it is kept flat."""
+        ending_in: list[tuple[int, list[_Path]]] = [(_EDGE, [(0.0, ())])]
+        for choices in (*options, [(0.0, _EDGE)]):
+            earlier, ending_in = ending_in, []
+            for score, edit in choices:
+                allowed, leading = self._before[edit], []
+                for last, paths in earlier:
+                    if last in allowed:
+                        leading += paths
+                if leading:
+                    leading.sort(reverse=True)
+                    ending_in.append(
+                        (edit, [(total + score, (*path, edit)) for total, path in leading[:count]])
+                    )
+        return [(total, path[:-1]) for _, paths in ending_in for total, path in paths]
+
+
+def _options(scores: Array, kept: Array, lengths: Array) -> list[_Options]:
+    """The `kept` edits of each letter, or only its best ones in a token that has many."""
+    is_crowded = np.add.reduceat(kept.sum(axis=1), starts_of(lengths)) > lengths * _EDITS_TRIED
+    if is_crowded.any():
+        least = np.where(is_crowded.repeat(lengths), np.sort(scores)[:, -_EDITS_TRIED], -np.inf)
+        kept[:, 1:] &= (
+            scores[:, 1:] >= least[:, None]
+        )  # Copying is never cut, so that some path gets through.
+    rows, edits = np.divmod(np.flatnonzero(kept), kept.shape[1])
+    pairs = list(zip(scores[rows, edits].tolist(), edits.tolist(), strict=True))
+    return regroup(pairs, np.bincount(rows, minlength=len(scores)))
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -46,7 +46,8 @@ class TokenTaggerTrainer(MrlTrainer):
         gold = [unsplit_words(*each) for each in chain(*examples)]
         sides = Placer(Predictions(gold, [1.0] * len(gold))), Placer(self.model.predictor().predict(texts))
         theirs, ours = (
-            [Sentence(None, 0, 0, place(each, [0] * len(each))) for each in texts] for place in sides
+            [Sentence(None, 0, 0, place(each, [0] * len(each)).unpacked()) for each in texts]
+            for place in sides
         )
         return theirs, ours
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from heapq import nlargest
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from hf_mrl.heads.entities import mention_columns
 from hf_mrl.heads.gold import AnnotatedToken, GoldBatch, Target, TrainingText
 from hf_mrl.heads.head import Head, Rows, bar, foreign_labels, label_pieces, layer_rows
 from hf_mrl.nn.characters import CharacterVocabulary
-from hf_mrl.nn.ragged import MISSING, Array, Arrays, flatten, starts_of
+from hf_mrl.nn.ragged import MISSING, Array, Arrays, flatten, regroup, starts_of
 from hf_mrl.runtime.backend import Backend
 
 _MOST_LABELS = 20_000
@@ -109,17 +108,17 @@ class TagHead(Head):
     ) -> Iterator[list[tuple[float, tuple[int, ...]]]]:
         """Each token's `count` likeliest sequences of UPOS, with its prior added to their scores."""
         tags = (-scores).argsort(axis=1)[:, :count]
-        options = np.stack([np.take_along_axis(scores, tags, axis=1), tags], axis=-1).tolist()
-        for prior, start, size in zip(priors, starts_of(counts), counts, strict=True):
+        options = list(zip(np.take_along_axis(scores, tags, axis=1).tolist(), tags.tolist(), strict=True))
+        for prior, words in zip(priors, regroup(options, counts), strict=True):
             paths: list[tuple[float, tuple[int, ...]]] = [(prior, ())]
-            for word in options[start : start + size]:
+            for word in words:
                 longer = [
-                    (total + score, (*path, int(tag)))
+                    (total + score, (*path, tag))
                     for total, path in paths
-                    for score, tag in word
+                    for score, tag in zip(*word, strict=True)
                     if score > -np.inf
                 ]
-                paths = nlargest(count, longer)
+                paths = sorted(longer, reverse=True)[:count]
             yield paths
 
     def describe(self, backend: Backend, hidden: Array, upos: Array) -> Array:

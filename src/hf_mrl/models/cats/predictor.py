@@ -5,7 +5,6 @@ Tokens are encoded, split and tagged a batch of windows at a time. Then other he
 
 import math
 from collections.abc import Sequence
-from heapq import nlargest
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
@@ -257,9 +256,10 @@ class CatsPredictor:
         priors, layouts = zip(*chain.from_iterable(splits), strict=True)
         hidden, scores, counts = self._tag(batch.select(owners), layouts)
         found: list[list[tuple[float, tuple[int, ...], int]]] = [[] for _ in splits]
-        for split, paths in enumerate(self.processor.tags.ranked(scores, counts, priors, count)):
-            owner = owners[split]
-            found[owner] = nlargest(count, [*found[owner], *((total, path, split) for total, path in paths)])
+        ranked = self.processor.tags.ranked(scores, counts, priors, count)
+        for split, (owner, paths) in enumerate(zip(owners.tolist(), ranked, strict=True)):
+            found[owner] += [(total, path, split) for total, path in paths]
+        found = [sorted(each, reverse=True)[:count] for each in found]
         totals, sequences, picks = zip(*chain.from_iterable(found), strict=True)
         chosen = np.array(picks)
         tokens, hidden = (

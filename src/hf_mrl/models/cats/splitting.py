@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from hf_mrl.nn.ragged import (
     BoundedCache,
     byte_slices,
     distinct,
+    flatten,
     lengths_of,
     owners_of,
     ranges,
@@ -126,17 +127,17 @@ class EditSplitting:
     def best(self, batch: Batch) -> tuple[list[Layout], Array]:
         scores, letters, lengths = self._score(batch)
         ids, totals = self.processor.edits.best(scores, letters, lengths)
-        keys = byte_slices(ids, lengths)
-        return self._layouts.fetch(keys, lambda places: [self._layout(keys[each]) for each in places]), totals
+        return self._layouts_of(ids, lengths), totals
 
     def ranked(self, batch: Batch, count: int) -> list[list[tuple[float, Layout]]]:
-        scores, letters, lengths = self._score(batch)
-        spans = map(slice, starts_of(lengths), lengths.cumsum())
-        found = [self.processor.edits.ranked(scores[span], letters[span], count) for span in spans]
-        return [
-            [(score, self._layout(np.array(ids, np.uint16).tobytes())) for score, ids in each]
-            for each in found
-        ]
+        found = self.processor.edits.ranked_each(*self._score(batch), count)
+        totals, paths = zip(*chain.from_iterable(found), strict=True)
+        layouts = self._layouts_of(flatten(paths), lengths_of(paths))
+        return regroup(list(zip(totals, layouts, strict=True)), lengths_of(found))
+
+    def _layouts_of(self, ids: Array, lengths: Array) -> list[Layout]:
+        keys = byte_slices(ids, lengths)
+        return self._layouts.fetch(keys, lambda places: [self._layout(keys[each]) for each in places])
 
     def _score(self, batch: Batch) -> tuple[Array, Array, Array]:
         types = batch.types
