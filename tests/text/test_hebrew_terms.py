@@ -66,6 +66,7 @@ def test_different_words_do_not(different):
         ("נשים איש NOUN", "אישה"),
         ("איש_ איש NOUN Gender=Fem", "אישה"),
         ("איש_ איש NOUN Gender=Masc", "איש"),
+        ("כלי __ NOUN", "כלי"),
         ("ללא ללא ADP", "בלי"),
         ("אינם אינו AUX", "לא"),
         ("מי מים NOUN", "מים"),

@@ -76,6 +76,8 @@ def _term_word(word: Word) -> Word:
     lemma, feats = word.lemma or word.form, word.feats or ""
     if lemma in _QUESTION_WORDS and word.upos not in ("NOUN", "PROPN"):
         return replace(word, upos="PRON")
+    if lemma == "__":  # HTB has lost a few nouns before their suffixes.
+        return replace(word, lemma=word.text)
     if lemma in _NEGATIONS:
         return replace(word, lemma=_NEGATIONS[lemma], upos="ADV")
     full = lemma if word.text.isalpha() else _as_pointed(lemma, word)
