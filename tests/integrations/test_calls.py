@@ -18,7 +18,7 @@ def test_a_processor_s_inputs_give_the_analysis(architecture, tmp_path_factory):
     folder = toy_cats(tmp_path_factory) if architecture == "cats" else toy_model(tmp_path_factory, "open")
     model, processor = AutoModel.from_pretrained(folder), AutoProcessor.from_pretrained(folder)
     inputs = processor(TEXTS, return_tensors="pt", padding=True).to(model.device)
-    assert model(**inputs).documents == model.analyze(TEXTS)
+    assert model(**inputs).documents == model(inputs.input_ids).documents == model.analyze(TEXTS)
     assert [model(**processor(text)).documents[0].text for text in TEXTS[:2]] == TEXTS[:2]
     with pytest.raises(hf_mrl.HfMrlError, match="a list of strings"):
         processor([["a"]])

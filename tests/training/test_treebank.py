@@ -66,17 +66,12 @@ def test_dev_is_scored_only_where_it_is_annotated(files, tmp_path):
 
 def test_an_unlabelled_file_does_not_teach_no_entity(tmp_path):
     labelled = re.sub(r"(?m)^(\d+\tכלב\t.*)\t_$", r"\1\tNER=S-ANIMAL", conllu_of(gold_sentences(60, seed=5)))
-    (tmp_path / "dev.conllu").write_text(labelled, encoding="utf-8")
+    (tmp_path / "labelled.conllu").write_text(labelled, encoding="utf-8")
     (tmp_path / "train.conllu").write_text(conllu_of(gold_sentences(240, seed=6)), encoding="utf-8")
-    options = [
-        "--labels",
-        "NER",
-        "--no-augment",
-        "--train",
-        tmp_path / "train.conllu",
-        tmp_path / "dev.conllu",
-    ]
-    assert main(cats_command(tmp_path, tmp_path / "model", *options)) == 0
+    (tmp_path / "dev.conllu").write_text(conllu_of(gold_sentences(10, seed=7)), encoding="utf-8")
+    command = cats_command(tmp_path, tmp_path / "model", "--labels", "NER", "--no-augment", "--epochs", 5)
+    command.insert(command.index("--dev"), str(tmp_path / "labelled.conllu"))  # A second file of `--train`.
+    assert main(command) == 0
     document = hf_mrl.load(tmp_path / "model", backend="torch")("הכלב ראה תיק.")
     assert [word.form for word in document.words if word.labels] == ["כלב"]
 

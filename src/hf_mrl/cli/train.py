@@ -12,6 +12,7 @@ from hf_mrl.cli.options import add_encoding_option, positive_int
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.mentions import KEY
 from hf_mrl.inference.analyzer import rare_collections
+from hf_mrl.languages import language_code
 from hf_mrl.models.papers.cats_processor import SYSTEMS
 from hf_mrl.training.labelling import read_texts
 from hf_mrl.training.mixing import assign_dev, group_files, ud_code, without_texts
@@ -41,6 +42,8 @@ def run(args: argparse.Namespace) -> None:
     from hf_mrl.training.runs import train_model
     from hf_mrl.training.settings import RunSettings, check_output
 
+    if args.language:
+        language_code(args.language)  # A slip is reported before any file is read or fetched.
     settings, design = from_options(RunSettings, args), _design(args)
     check_output(settings, has_tokenizer=bool(design.pretrained_encoder()))
     design = design.checked()

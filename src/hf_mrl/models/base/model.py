@@ -61,6 +61,8 @@ class MrlModel(StoredModel):
 
     def __call__(self, *args: Any, input_ids: Any = None, attention_mask: Any = None, **kwargs: Any) -> Any:
         """An `AnalysisOutput` for what the processor makes of texts. A collator's batch goes to `forward`."""
+        if args and torch.is_tensor(args[0]):
+            input_ids, attention_mask, *_ = *args, attention_mask
         if input_ids is None:
             return super().__call__(*args, **kwargs)
         ids = torch.as_tensor(input_ids).long()
