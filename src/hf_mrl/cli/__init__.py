@@ -1,6 +1,8 @@
 """The `hf-mrl` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import signal
@@ -33,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     _fill_closed_streams()
     _use_utf8()
     _unwind_when_terminated()
+    atexit.register(gc.freeze)  # Python's last collections would walk a whole model, to no purpose.
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         with needing_transformers(" ".join(arguments[:1])):

@@ -8,6 +8,7 @@ from typing import Any
 from hf_mrl import checkpoints
 from hf_mrl.checkpoints.graphs import is_exportable
 from hf_mrl.checkpoints.locating import model_info, model_path
+from hf_mrl.documents.collector import rare_collections
 from hf_mrl.errors import CheckpointError, HfMrlError, needing_transformers
 from hf_mrl.inference.analyzer import Analyzer
 
@@ -57,7 +58,8 @@ def load(
         cause = "as teachers and the papers' own systems do"
         raise HfMrlError(f"{info.name} runs on torch only, {cause}")
     if backend != "torch" and is_on_cpu and is_exportable(config):
-        predictor = _onnx_predictor(name, folder, config, analyser)
+        with rare_collections():
+            predictor = _onnx_predictor(name, folder, config, analyser)
     else:
         with needing_transformers(f"running {info.name} on torch"):
             predictor = _torch_model(folder, device, threads).predictor(*filter(None, [analyser]))

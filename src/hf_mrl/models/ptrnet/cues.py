@@ -39,9 +39,7 @@ class CueTable:
         owners, _ = hashes.nonzero()
         self._hashes, cues, totals = np.unique(hashes[hashes != 0], return_inverse=True, return_counts=True)
         width = templates.max() + 1
-        pairs, firsts, counts = np.unique(
-            cues * width + templates[owners], return_index=True, return_counts=True
-        )
+        pairs, firsts, _, counts = group(cues * width + templates[owners])
         cues = pairs // width
         variety = np.bincount(cues)
         kept = np.lexsort((firsts, -counts, cues))[positions(variety)["before"] < _TEMPLATES_A_CUE]
@@ -62,6 +60,14 @@ class CueTable:
         rows = ranges(self._starts[cues], sizes)
         weights = weights[counted].repeat(sizes) * self._shares[rows]
         return counted[0].repeat(sizes), self._templates[rows], weights
+
+
+def group(keys: Array) -> tuple[Array, Array, Array, Array]:
+    """All that `np.unique` gives, without the stable sort that makes its first indices so slow."""
+    found, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    firsts = np.full(len(found), len(keys))
+    np.minimum.at(firsts, inverse, np.arange(len(keys)))
+    return found, firsts, inverse, counts
 
 
 def _weigh(trust: Array) -> Array:

@@ -4,12 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from hf_mrl.lattices.lattice import Path
-from hf_mrl.models.ptrnet.cues import CueTable
+from hf_mrl.models.ptrnet.cues import CueTable, group
 from hf_mrl.models.ptrnet.templates import Prefix, Rewrite, Template
 from hf_mrl.nn.ragged import Array, distinct, owners_of, positions, ranges, regroup, starts_of
 from hf_mrl.text.normalizer import Normalizer
@@ -48,13 +49,14 @@ class Request(NamedTuple):
 class Guesser:
     """Scores each way of cutting off a prefix with each template that suits the rest of the token, its body.
 
-    Every entry counts once, however frequent it is, since unseen tokens resemble the rare ones. `hosts` has
-    the keys of `TreebankAnalyser.host_counts`.
+    Every entry counts once, however frequent it is, since unseen tokens resemble the rare ones. `bodies` are
+    the entries' distinct bodies with their templates, and `hosts` the keys of `TreebankAnalyser.host_counts`.
     """
 
     def __init__(
         self,
         entries: Sequence[Attestation],
+        bodies: Iterable[tuple[str, int]],
         prefixes: Sequence[Prefix],
         templates: Sequence[Template],
         hosts: Container[Hashable],
@@ -66,18 +68,18 @@ class Guesser:
         self._spellings = distinct([(each.form, each.upos) for each in templates])[1]
         self._by_body: dict[str, list[int]] = {}
         attested = []
-        for token, prefix, template, _ in entries:
-            body = token[len(prefixes[prefix].letters) :]
+        for body, template in bodies:
             lowered = self._lower(body)
             if template not in (known := self._by_body.setdefault(lowered, [])):
                 known.append(template)
                 attested.append((body, lowered, template))
-        bodies, lowered_bodies, indices = zip(*attested, strict=True)
-        self._cues = CueTable(bodies, lowered_bodies, np.array(indices))
+        written, lowered_bodies, indices = zip(*attested, strict=True)
+        self._cues = CueTable(written, lowered_bodies, np.array(indices))
         self._prefixes_of: dict[str, list[int]] = defaultdict(list)
         for index, each in enumerate(prefixes):
             self._prefixes_of[each.letters].append(index)
-        self._tokens, self._token_prefixes, token_templates, _ = zip(*sorted(entries), strict=True)
+        ordered = sorted(entries, key=itemgetter(0))
+        self._tokens, self._token_prefixes, token_templates, _ = zip(*ordered, strict=True)
         self._shares: dict[tuple[str, int], Ranked] = {}
         # What a prefix cares about: an article suits neither a finite verb nor a possessed noun.
         kinds, self._kinds = distinct([(t.upos, len(t.suffixes), t.feats.count("=")) for t in templates])
@@ -138,7 +140,7 @@ class Guesser:
         owners, templates, weights = map(np.append, votes, np.array(known).reshape(-1, 3).T)
         width = len(self._templates)
         keys = (owners * width + templates).astype(np.int64)
-        pairs, firsts, pair_of = np.unique(keys, return_index=True, return_inverse=True)
+        pairs, firsts, pair_of, _ = group(keys)
         # The more telling cue's template comes first, which settles ties.
         order = (pairs // width * len(keys) + firsts).argsort()
         sizes = np.bincount(pairs // width, minlength=len(bodies))

@@ -102,16 +102,14 @@ class TreebankAnalyser:
 
         The keys are form, (form, tag), (form, tag, features), (lemma,) and (lemma, tag, None).
         """
-        bodies: dict[tuple[str, int], int] = {}
-        for token, prefix, template, frequency in self._entries:
-            body = token[len(self._prefixes[prefix].letters) :], template
-            bodies[body] = bodies.get(body, 0) + frequency
         counts: dict[Hashable, int] = {}
-        for (letters, template), count in bodies.items():
-            for form, lemma, upos, _, feats in self._spell(letters, template)[:1]:
-                form, lemma = self.normalizer.lower(form), self.normalizer.lower(lemma or "")
+        lower, so_far = self.normalizer.lower, counts.get
+        for (letters, template), count in self._bodies.items():
+            if path := self._templates[template].apply(letters, lowered := lower(letters)):
+                form, lemma, upos, _, feats = path[0]
+                form, lemma = lowered if form == letters else lower(form), lower(lemma or "")
                 for key in (form, (form, upos), (form, upos, feats), (lemma,), (lemma, upos, None)):
-                    counts[key] = counts.get(key, 0) + count
+                    counts[key] = so_far(key, 0) + count
         return counts
 
     @cached_property
@@ -162,7 +160,18 @@ class TreebankAnalyser:
 
     @cached_property
     def _guesser(self) -> Guesser:
-        return Guesser(self._entries, self._prefixes, self._templates, self.host_counts, self.normalizer)
+        parts = self._entries, self._bodies, self._prefixes, self._templates
+        return Guesser(*parts, self.host_counts, self.normalizer)
+
+    @cached_property
+    def _bodies(self) -> dict[tuple[str, int], int]:
+        """How often each token without its prefix was seen with each template."""
+        bodies: dict[tuple[str, int], int] = {}
+        sizes = [len(each.letters) for each in self._prefixes]
+        for token, prefix, template, frequency in self._entries:
+            body = token[sizes[prefix] :], template
+            bodies[body] = bodies.get(body, 0) + frequency
+        return bodies
 
     def _spell(self, body: str, template: int) -> Path:
         return self._templates[template].apply(body, self.normalizer.lower(body)) or ()
