@@ -1,5 +1,6 @@
 """Every way to use a model, on one sentence and on a corpus, on two cores. Each starts with empty caches."""
 
+import gc
 import json
 import os
 from collections import deque
@@ -46,7 +47,7 @@ class Trial:
         self.folder.mkdir()
 
     def light_rows(self) -> Iterator[Row]:
-        """Those that import no torch or spaCy, whose objects would slow the cycle collector for the rest."""
+        """Those that need neither transformers nor spaCy."""
         analyze, ours, others = hf_mrl.load(self.model), [], []
         yield self._time("Python", lambda texts: ours.append(analyze(texts)), self.paragraphs)
         yield self._command_line()
@@ -159,9 +160,12 @@ def _speeds(tokens: int, seconds: float, cpu: float) -> Row:
 
 def _seconds(call: Callable[[Any], Any], argument: Any) -> tuple[float, float]:
     """By the clock, and by the processor time of this process and of those that it has waited for."""
+    gc.freeze()  # What earlier rows have left is not this one's to collect.
     start, cpu = perf_counter(), sum(os.times()[:4])
     call(argument)
-    return perf_counter() - start, sum(os.times()[:4]) - cpu
+    spent = perf_counter() - start, sum(os.times()[:4]) - cpu
+    gc.unfreeze()
+    return spent
 
 
 def _post(url: str, texts: Sequence[str]) -> None:

@@ -37,6 +37,7 @@ class Spellings:
 
     def __post_init__(self) -> None:
         self._settled = frozenset(self.settled)
+        self._swapped = frozenset(place[0] for place in self.swaps)
 
     @classmethod
     def fit(cls, gold: Sequence[Annotated], labelled: Iterable[Annotated] = ()) -> "Spellings":
@@ -71,7 +72,7 @@ class Spellings:
 
     def choose(self, form: str, letters: str, *, is_last: bool) -> str:
         """The spelling for a word that the model has written as `form`, from these `letters` of its token."""
-        if len(form) != len(letters) or form in self._settled:
+        if len(form) != len(letters) or form in self._settled or self._swapped.isdisjoint(letters):
             return form
         options = [place[0] + self.swaps.get(place, "") for place in _places(letters, is_last=is_last)]
         if not all(map(str.__contains__, options, form)):
