@@ -9,7 +9,7 @@ from support.parsed_hebrew import parsed_sentences, toy_analyzer
 from support.validation import conllu_errors
 
 from hf_mrl.heads import trees
-from hf_mrl.heads.trees import best_tree
+from hf_mrl.heads.trees import best_tree, best_trees
 from hf_mrl.nn.layers import BiLstm
 from hf_mrl.nn.ragged import grid
 
@@ -44,6 +44,17 @@ def test_the_decoder_finds_the_best_of_all_trees_with_one_root(size):
         scores = np.random.default_rng(seed).normal(0, 3, (size, size)).astype(np.float32)
         scores[words, words] += 6 * (seed % 2)  # Every word would rather be the root.
         assert best_tree(scores) == every[scores[words, every].sum(axis=1).argmax()].tolist()
+
+
+def test_a_padded_batch_gets_the_trees_of_its_sentences():
+    generator = np.random.default_rng(0)
+    sizes = generator.integers(1, 7, 400)
+    scores = generator.normal(size=(len(sizes), 6, 6)).astype(np.float32)
+    alone = [best_tree(each[:size, :size]) for each, size in zip(scores, sizes, strict=True)]
+    expected = [
+        start + head for start, heads in zip(sizes.cumsum() - sizes, alone, strict=True) for head in heads
+    ]
+    assert best_trees(scores, sizes).tolist() == expected
 
 
 def test_arcs_may_cross():

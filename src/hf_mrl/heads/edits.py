@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hf_mrl.nn.ragged import MISSING, Array, owners_of, regroup, starts_of
+from hf_mrl.nn.ragged import MISSING, Array, regroup, starts_of
 from hf_mrl.text.alignment import word_spans
 from hf_mrl.text.token_kinds import is_private
 
@@ -192,9 +192,10 @@ class EditSet:
         allowed = self._follows[previous, ids] & ((needs == 0) | (needs == letters))
         allowed[lasts] &= self._follows[ids[lasts], _EDGE]
         if not allowed.all():
-            for owner in set(owners_of(lengths)[~allowed].tolist()):
-                span = slice(starts[owner], lasts[owner] + 1)
-                ids[span] = self.ranked(scores[span], letters[span], 1)[0][1]
+            is_wrong = ~np.logical_and.reduceat(allowed, starts)
+            rows = is_wrong.repeat(lengths)
+            found = self.ranked_each(scores[rows], letters[rows], lengths[is_wrong], 1)
+            ids[rows] = [edit for paths in found for edit in paths[0][1]]
         return ids, np.add.reduceat(scores[np.arange(len(ids)), ids], starts)
 
     def ranked(self, scores: Array, letters: Array, count: int, *, floor: float = -np.inf) -> list[_Path]:

@@ -104,7 +104,8 @@ class Analyzer:
         if isinstance(texts, str):
             return self([texts], ids=ids if isinstance(ids, list | tuple) else [ids], n_best=n_best)[0]
         split = (drafts.draft_text(self.splitter, each) for each in drafts.blank_documents(texts, ids))
-        return [part.document for part in self.complete(split, n_best=n_best)]
+        with rare_collections():
+            return [part.document for part in self.complete(split, n_best=n_best)]
 
     def stream(
         self, texts: Iterable[str], *, ids: Iterable[DocumentId] | None = None, n_best: int | None = None
@@ -182,8 +183,9 @@ class Analyzer:
         if keep_words and n_best:
             raise HfMrlError("n_best ranks the ways to split a token, so it cannot go with keep_words")
         predict = partial(self._predict, n_best=n_best, keep_words=keep_words)
-        blocks = drafts.gather_blocks(split, analyses_a_token=n_best or 1)
-        results = drafts.map_blocks(predict, blocks, self.threads or drafts.available_cores())
+        threads = self.threads or drafts.available_cores()
+        blocks = drafts.gather_blocks(split, analyses_a_token=n_best or 1, scale=2 if threads == 1 else 1)
+        results = drafts.map_blocks(predict, blocks, threads)
         return _with_rare_collections(self._place(results, keep_words))
 
     def _predict(self, block: Block, *, n_best: int | None, keep_words: bool) -> Predictions:

@@ -196,22 +196,27 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def gather_blocks(drafts: Iterable[Draft | None], *, analyses_a_token: int = 1) -> Iterator[Block]:
-    """None is a pause in the input. Bad input is raised only after the blocks that precede it."""
+def gather_blocks(
+    drafts: Iterable[Draft | None], *, analyses_a_token: int = 1, scale: int = 1
+) -> Iterator[Block]:
+    """None is a pause in the input. Bad input is raised only after the blocks that precede it.
+
+    A block has about `scale` times `BLOCK_TOKENS` analyses.
+    """
     slices: list[tuple[Draft, int, int]] = []
-    size = 0
+    size, full = 0, scale * BLOCK_TOKENS
     try:
         for draft in drafts:
             if draft is None:
                 yield Block(slices, urgent=True)
                 slices, size = [], 0
                 continue
-            if size >= BLOCK_TOKENS:
+            if size >= full:
                 yield Block(slices)
                 slices, size = [], 0
             start = 0
             for index, sentence in enumerate(draft.sentences):
-                if size >= BLOCK_TOKENS:
+                if size >= full:
                     yield Block([*slices, (draft, start, index)])
                     slices, size, start = [], 0, index
                 size += len(sentence.tokens) * analyses_a_token

@@ -14,7 +14,6 @@ from hf_mrl.nn.ragged import (
     MISSING,
     Array,
     Arrays,
-    flatten,
     grid,
     lengths_of,
     owners_of,
@@ -123,10 +122,25 @@ class TreeHead(SentenceHead):
     def _parse(self, backend: Backend, hidden: Array, sizes: Array) -> tuple[Array, Array]:
         """Each word's head among these words, which for a root is itself, and its relation."""
         states, scores = backend.run(self.name, hidden=hidden, **grid(sizes))
-        trees = [best_tree(each[:size, :size]) for each, size in zip(scores, sizes.tolist(), strict=True)]
-        heads = flatten(trees) + starts_of(sizes).repeat(sizes)
+        heads = best_trees(scores, sizes)
         [scores] = backend.run("parser.relate", states=states, heads=heads)
         return heads, bar(scores, self.foreign, self.scheme).argmax(axis=1)
+
+
+def best_trees(scores: Array, sizes: Array) -> Array:
+    """Each word's head among all the words, for padded `scores`, (sentences, words, words).
+
+    Only a sentence whose words' best heads make no tree needs a search.
+    """
+    starts, owners, is_word = starts_of(sizes), owners_of(sizes), np.arange(scores.shape[1]) < sizes[:, None]
+    heads = tops = np.where(is_word[owners], scores[is_word], -np.inf).argmax(axis=1) + starts[owners]
+    for _ in range(scores.shape[1].bit_length()):
+        tops = tops[tops]
+    fits = (tops == tops[starts][owners]) & (heads[tops] == tops)
+    for sentence in set(owners[~fits].tolist()):
+        start, size = starts[sentence], sizes[sentence]
+        heads[start : start + size] = start + np.array(best_tree(scores[sentence, :size, :size]))
+    return heads
 
 
 def best_tree(scores: Array) -> list[int]:
