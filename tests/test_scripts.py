@@ -11,7 +11,7 @@ from support.lattice_samples import ROOT
 from support.processes import run_python
 
 SCRIPTS = [path for folder in ("benchmarks", "recipes") for path in sorted((ROOT / folder).rglob("*.py"))]
-OPTIONAL = {"bm25s", "gensim", "matplotlib", "stanza", "ufal"}
+OPTIONAL = {"bm25s", "gensim", "matplotlib", "stanza", "ufal.udpipe"}
 TABLES = ROOT / "benchmarks/paper_tables.py"
 
 
