@@ -55,7 +55,7 @@ def _points(rows: list[dict[str, Any]], treebank: str, metric: str) -> Iterator[
     for row in (row for row in rows if row["system"] in _TIMED[metric]):
         if peer := _TIMED[metric][row["system"]]:
             score = PUBLISHED[treebank].get(peer, {}).get(metric)
-            peer += ", timed without a parser" * (metric == "LAS" and row["system"] == "stanza")
+            peer += "\n(timed without trees)" * (metric == "LAS" and row["system"] == "stanza")
         else:
             score = recorded(row["model"], treebank, metric)
         if score:
@@ -70,6 +70,7 @@ def _panel(axes: Axes, treebank: str, metric: str, points: list[Point]) -> None:
         # Two models of ours lie close together, so the better one's label goes above it.
         is_above = point in ours and point.score == max(each.score for each in ours)
         place = {"xytext": (0, 8 if is_above else -8), "va": "bottom" if is_above else "top", "ha": "center"}
+        place["bbox"] = {"color": "white", "pad": 0}
         axes.annotate(label, point[1:3], textcoords="offset points", color=point.colour, fontsize=9, **place)
     for name, scores in PUBLISHED[treebank].items():
         if name not in _TIMED[metric].values():
@@ -79,6 +80,6 @@ def _panel(axes: Axes, treebank: str, metric: str, points: list[Point]) -> None:
             axes.text(0.01, scores[metric], label, transform=where, va="bottom", color=_OTHERS, fontsize=9)
     axes.set(xscale="log", ylabel=f"{metric} F1 from raw text")
     axes.set_title(f"{_TASKS[metric]}, on {treebank}", fontsize=10)
-    axes.margins(x=0.3, y=0.3)
+    axes.margins(x=0.35, y=0.3)
     axes.xaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_formatter=NullFormatter())
     axes.spines[["top", "right"]].set_visible(False)
