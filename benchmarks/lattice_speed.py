@@ -53,6 +53,8 @@ def main() -> None:
         for path in args.files:
             for copies in args.copies:
                 print(pool.apply(measure, (args.model, path, args.tokens, copies)), flush=True)
+        pool.close()  # Or the next worker is killed as it starts, with a warning.
+        pool.join()
 
 
 if __name__ == "__main__":
