@@ -1,4 +1,4 @@
-"""Rebuild a shipped CATS model.
+"""Build a CATS model with lemmas, tags, features, trees and entities.
 
     python -m recipes.cats DATA NAME WORK
 
@@ -11,7 +11,7 @@ The steps are, in order:
     student   train the model, as WORK/NAME/model
 
 Each step leaves its files in WORK/NAME, and the same command goes on with a stopped run. The teacher, the
-labelling and the student take minutes on a GPU. They work on a CPU too, where they take days.
+labelling and the student are sized for a GPU.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""What each shipped CATS model learns from, and under which licences."""
+"""What each model of cats.py learns from, and under which licences."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -41,7 +41,7 @@ class Corpus:
 
 @dataclass(frozen=True)
 class Model:
-    """A shipped model.
+    """A model to build.
 
     Args:
         module: that of `recipes.everyday`, and `style` the scheme in which it writes and mends.

@@ -17,11 +17,12 @@ import pytest
 from support import samples
 from support.hub import Repository, environment, stand_in_hub
 from support.lattice_samples import ROOT, save
+from support.parsed_hebrew import toy_parser
 from support.processes import FORKS, PATH, enter
 from support.toy_hebrew import toy_corpus
 
 from hf_mrl import checkpoints, cli
-from hf_mrl.checkpoints.locating import model_info, model_path, shipped_models
+from hf_mrl.checkpoints.locating import model_path, shipped_models
 from hf_mrl.integrations.publishing import metric_upload
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -98,9 +99,9 @@ def test_outputs_are_told_from_remarks():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_samples_run(page, hub, folder, monkeypatch, request):
-    if page.name == "trees.md" and not {"head", "NER"} <= set(model_info("cats-hebrew").fields):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="cats-hebrew has no trees or entities yet"))
+def test_the_samples_run(page, hub, folder, monkeypatch, tmp_path_factory):
+    if page.name == "trees.md":
+        shutil.copytree(toy_parser(tmp_path_factory), folder / "my-parser")
     blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
     if not blocks:
         pytest.skip("the page has no samples")
