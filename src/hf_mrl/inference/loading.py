@@ -29,7 +29,7 @@ def load(
     """An analyser for a shipped name, a folder or a Hub id.
 
     Args:
-        name: "he", "ar" or "tr", the name of a shipped model, the folder of a checkpoint, or a Hub id.
+        name: The name of a shipped model, the folder of a checkpoint, or a Hub id.
         skip: The parts not to compute, of "trees" and "entities". No other field changes.
         scheme: The one of `info.schemes` to answer in, if not the first.
         dictionary: A CSV or TSV file with the columns form, lemma and, optionally, upos. Its words are never
