@@ -36,7 +36,7 @@ from hf_mrl.nn.ragged import (
 from hf_mrl.runtime.backend import Backend
 from hf_mrl.text.alignment import word_spans
 
-_CACHED_ANALYSES = 50_000
+_CACHED_ANALYSES = 32_000
 _RIVALS_TRIED = 4
 
 

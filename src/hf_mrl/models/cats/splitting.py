@@ -28,7 +28,7 @@ from hf_mrl.text.token_kinds import is_protected
 # Distinct tokens are found within this many, which bounds memory whatever the input.
 _BLOCK_TOKENS = 16_384
 # Each takes about 3 kB.
-_REMEMBERED_TYPES = 12_000
+_REMEMBERED_TYPES = 8_000
 # One entry of `Types`, with its states and its vector as bytes, which the cycle collector never visits.
 _Type = tuple[str, str, bool, bytes, bytes]
 

@@ -72,7 +72,7 @@ def describe(text: str, normalizer: Normalizer) -> Atom:
     return _describe(text[:200], normalizer.rules)
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 13)
 def _describe(text: str, language: Language) -> Atom:
     normalizer = Normalizer(language.code)
     plain = normalizer.normalize(text)

@@ -21,8 +21,8 @@ class Tokenizer:
     def __init__(self, normalizer: Normalizer, habits: Habits) -> None:
         self._normalizer, self._habits = normalizer, habits
         self._words = WordPaths(habits.lexicon)
-        self._cut_short_chunk = lru_cache(maxsize=1 << 15)(self._cut_chunk)
-        self._cut_short_token = lru_cache(maxsize=1 << 15)(self._letter_cuts)
+        self._cut_short_chunk = lru_cache(maxsize=1 << 13)(self._cut_chunk)
+        self._cut_short_token = lru_cache(maxsize=1 << 13)(self._letter_cuts)
         # A word and one of these signs is always two tokens, which is by far the commonest case.
         joined = {
             name.partition(">")[0][2:]
