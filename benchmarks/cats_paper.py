@@ -10,7 +10,7 @@ The options go to the training command. SYSTEM is
     bert-tokens                 multilingual BERT's word pieces
     udpipe, stanza              the models in the folder `peers` beside DATA
     pipeline                    the word classifier, on the splits of the oracle, udpipe, stanza and bert
-    parser                      UDPipe's parser, on the pipeline's output; --features adds UDPipe's tagger
+    parser                      our parser, over a frozen transformer, on those splits
 
 Run a system after those whose output it reads. Models, output and BERT's vectors stay in WORK, by default
 runs/cats-paper, and records go to RESULTS, by default benchmarks/results/papers. SPLITS=dev leaves test out.
@@ -38,7 +38,7 @@ HERE = Path(__file__).parent
 SPLITS = os.environ.get("SPLITS", "dev test").split()
 TREEBANKS = {"hebrew": "he_htb", "arabic": "ar_padt", "turkish": "tr_imst", "nemo": "he_htb"}
 PIPELINE_SPLITTERS = ("oracle", "udpipe", "stanza", "bert")
-PARSER_ITERATIONS = 4
+PARSER_ENCODER = "FacebookAI/xlm-roberta-base"
 NER = "NER"
 
 
@@ -58,6 +58,8 @@ class Run:
         self.labels = [NER] if self.corpus == "nemo" else []
 
     def gold(self, split: str) -> Path:
+        if (self.corpus, self.system) == ("arabic", "parser"):  # Only the later train and test have trees.
+            return next(self.data.glob(f"ud-later/UD_Arabic-PADT/ar_padt-*{split}*.conllu"))
         if self.corpus != "nemo":
             return next(self.data.glob(f"ud-2.5/*/{self.treebank}-ud-{split}.conllu"))
         path = self.work / f"nemo-{split}.conllu"
@@ -181,28 +183,26 @@ def run_pipeline(run: Run) -> None:
     for split in SPLITS:
         for splitter in PIPELINE_SPLITTERS:
             if run.output(splitter, split).exists():
-                predicted = analyzer.reanalyze(run.read(run.output(splitter, split)), keep_words=True)
-                for word in (word for document in predicted for word in document.words):
-                    word.head = word.deprel = word.deps = None  # The oracle gives its words, not its trees.
-                hf_mrl.write_conllu(predicted, run.output(f"pipeline-{splitter}", split))
+                predicted = analyzer.reanalyze(words_of(run, splitter, split), keep_words=True)
                 run.record(split, splitter, predicted)
 
 
 def run_parser(run: Run) -> None:
-    has_features = "--features" in run.options
-    if not run.model.exists():
-        outside_systems.train_udpipe_parser(
-            run.gold("train"), run.model, iterations=PARSER_ITERATIONS, features=has_features
-        )
-    for split in SPLITS:
+    teacher = ["--encoder", PARSER_ENCODER, "--freeze-encoder", "--cache", run.cache, "--no-augment"]
+    analyzer = run.train("cats", *teacher).analyzer
+    for split in (each for each in SPLITS if run.corpus != "arabic" or each == "test"):
         for splitter in PIPELINE_SPLITTERS:
-            source, parsed = (run.output(f"{step}-{splitter}", split) for step in ("pipeline", "parser"))
-            if source.exists():
-                conllu = source.read_text(encoding="utf-8")
-                if has_features:
-                    conllu = outside_systems.udpipe_tag(run.peers / f"{run.treebank}.udpipe", conllu)
-                parsed.write_text(outside_systems.udpipe_parse(run.model, conllu), encoding="utf-8")
-                run.record(split, splitter, run.read(parsed))
+            if run.output(splitter, split).exists():
+                run.record(
+                    split, splitter, analyzer.reanalyze(words_of(run, splitter, split), keep_words=True)
+                )
+
+
+def words_of(run: Run, splitter: str, split: str) -> list[Document]:
+    documents = run.read(run.output(splitter, split))
+    for word in (word for document in documents for word in document.words):
+        word.head = word.deprel = word.deps = None  # The oracle gives its words, not its trees.
+    return documents
 
 
 RUNNERS = {name: run_paper_system for name, system in SYSTEMS.items() if system.decoder} | {
