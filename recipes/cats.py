@@ -33,7 +33,7 @@ STEPS = ("prepare", "teacher", "label", "mend", "student")
 TEACHER_SHAPE = "encoder_layers=16 context_size=512 context_dilations=[1,2] character_size=128 word_size=512"
 TEACHER = f"""--epochs 14 --learning-rate 3e-3 --encoder-learning-rate 5e-5 --evaluations 1
     --config {TEACHER_SHAPE} parser_size=256 entity_size=256 dropout=0.2"""
-STUDENT = """--epochs 14 --learning-rate 5e-3 --evaluations 4 --most-strings 64000
+STUDENT = """--epochs 14 --learning-rate 5e-3 --weight-decay 0.1 --evaluations 4 --most-strings 64000
     --config context_size=256 parser_size=160 dropout=0.15"""
 TEACHER_BATCH_TOKENS, STUDENT_BATCH_TOKENS = 1500, 6000
 NOVELTY = 5

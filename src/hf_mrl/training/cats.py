@@ -155,7 +155,7 @@ class CatsDesign(Design):
         del lengths[gold : len(lengths) - prepared.sources[-1].size]
         if self._uses_muon and not self.encoder:
             schedule = scaled_schedule(lengths, epochs=12, most_epochs=60, batch_tokens=1200)
-            return schedule._replace(learning_rate=6e-3, bf16=True)
+            return schedule._replace(learning_rate=6e-3, weight_decay=0.5, bf16=True)
         epochs = 12 if prepared.model.processor.subwords else 25
         return scaled_schedule(lengths, epochs=epochs, most_epochs=80, batch_tokens=500)
 

@@ -38,6 +38,7 @@ class Schedule(NamedTuple):
     epochs: float
     batch_size: int
     learning_rate: float
+    weight_decay: float = 0.05
     # Whether to use mixed precision on a processor that has it.
     bf16: bool = False
 

@@ -25,7 +25,7 @@ class RunSettings:
     batch_size: int | None = None
     learning_rate: float | None = None
     encoder_learning_rate: float = 4e-5
-    weight_decay: float = 0.05
+    weight_decay: float | None = None
     minutes: float | None = None
     evaluations: int = 10
     seed: int = 1
@@ -69,7 +69,7 @@ def training_arguments(settings: RunSettings, defaults: Schedule) -> Any:
         per_device_train_batch_size=settings.batch_size or defaults.batch_size,
         learning_rate=settings.learning_rate or defaults.learning_rate,
         warmup_steps=0.04,
-        weight_decay=settings.weight_decay,
+        weight_decay=defaults.weight_decay if settings.weight_decay is None else settings.weight_decay,
         adam_beta2=0.98,
         max_grad_norm=5.0,
         eval_strategy="steps",
