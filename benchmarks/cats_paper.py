@@ -10,7 +10,7 @@ The options go to the training command. SYSTEM is
     bert-tokens                 multilingual BERT's word pieces
     udpipe, stanza              the models in the folder `peers` beside DATA
     pipeline                    the word classifier, on the splits of the oracle, udpipe, stanza and bert
-    parser                      our parser, over a frozen transformer, on those splits
+    parser                      our parser, over a frozen transformer, on those splits and on those of shipped
 
 Run a system after those whose output it reads. Models, output and BERT's vectors stay in WORK, by default
 runs/cats-paper, and records go to RESULTS, by default benchmarks/results/papers. SPLITS=dev leaves test out.
@@ -191,7 +191,7 @@ def run_parser(run: Run) -> None:
     teacher = ["--encoder", PARSER_ENCODER, "--freeze-encoder", "--cache", run.cache, "--no-augment"]
     analyzer = run.train("cats", *teacher).analyzer
     for split in (each for each in SPLITS if run.corpus != "arabic" or each == "test"):
-        for splitter in PIPELINE_SPLITTERS:
+        for splitter in (*PIPELINE_SPLITTERS, "shipped"):
             if run.output(splitter, split).exists():
                 run.record(
                     split, splitter, analyzer.reanalyze(words_of(run, splitter, split), keep_words=True)
