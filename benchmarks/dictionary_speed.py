@@ -13,13 +13,15 @@ from time import process_time
 
 import hf_mrl
 from hf_mrl.formats.textfile import read_text
+from hf_mrl.text.normalizer import Normalizer
 
 ENTRIES = 100_000
 CHARACTERS = 600_000
 
 
 def write_dictionary(lines: list[str], path: Path) -> None:
-    words = list(dict.fromkeys(word for line in lines for word in line.split() if word.isalpha()))
+    plain = Normalizer("ar").normalize  # Two spellings of one word would be two answers for it.
+    words = list(dict.fromkeys(plain(word) for line in lines for word in line.split() if word.isalpha()))
     letters, choices = "".join(words), random.Random(0).choices
     forms = set(words[::-10])
     while len(forms) < ENTRIES:
