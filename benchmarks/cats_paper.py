@@ -20,7 +20,9 @@ import argparse
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -179,30 +181,23 @@ def run_peer(run: Run) -> None:
 
 def run_pipeline(run: Run) -> None:
     options = ["--system", "classifier", *(["--label", NER] if run.labels else [])]
-    analyzer = run.train("paper-cats", *options).analyzer
-    for split in SPLITS:
-        for splitter in PIPELINE_SPLITTERS:
-            if run.output(splitter, split).exists():
-                predicted = analyzer.reanalyze(words_of(run, splitter, split), keep_words=True)
-                run.record(split, splitter, predicted)
+    label_words(run, run.train("paper-cats", *options).analyzer, SPLITS, PIPELINE_SPLITTERS)
 
 
 def run_parser(run: Run) -> None:
     teacher = ["--encoder", PARSER_ENCODER, "--freeze-encoder", "--cache", run.cache, "--no-augment"]
-    analyzer = run.train("cats", *teacher).analyzer
-    for split in (each for each in SPLITS if run.corpus != "arabic" or each == "test"):
-        for splitter in (*PIPELINE_SPLITTERS, "shipped"):
-            if run.output(splitter, split).exists():
-                run.record(
-                    split, splitter, analyzer.reanalyze(words_of(run, splitter, split), keep_words=True)
-                )
+    with_trees = [split for split in SPLITS if (run.corpus, split) != ("arabic", "dev")]
+    label_words(run, run.train("cats", *teacher).analyzer, with_trees, (*PIPELINE_SPLITTERS, "shipped"))
 
 
-def words_of(run: Run, splitter: str, split: str) -> list[Document]:
-    documents = run.read(run.output(splitter, split))
-    for word in (word for document in documents for word in document.words):
-        word.head = word.deprel = word.deps = None  # The oracle gives its words, not its trees.
-    return documents
+def label_words(run: Run, analyzer: hf_mrl.Analyzer, splits: Sequence[str], splitters: Sequence[str]) -> None:
+    """Score the analyser on the words of each splitter that has been run."""
+    for split, splitter in product(splits, splitters):
+        if (path := run.output(splitter, split)).exists():
+            documents = run.read(path)
+            for word in (word for document in documents for word in document.words):
+                word.head = word.deprel = word.deps = None  # The oracle gives its words, not its trees.
+            run.record(split, splitter, analyzer.reanalyze(documents, keep_words=True))
 
 
 RUNNERS = {name: run_paper_system for name, system in SYSTEMS.items() if system.decoder} | {

@@ -19,8 +19,8 @@ ENTRIES = 100_000
 CHARACTERS = 600_000
 
 
-def write_dictionary(lines: list[str], path: Path) -> None:
-    plain = Normalizer("ar").normalize  # Two spellings of one word would be two answers for it.
+def write_dictionary(lines: list[str], path: Path, normalizer: Normalizer) -> None:
+    plain = normalizer.normalize  # Two spellings of one word would be two answers for it.
     words = list(dict.fromkeys(plain(word) for line in lines for word in line.split() if word.isalpha()))
     letters, choices = "".join(words), random.Random(0).choices
     forms = set(words[::-10])
@@ -37,8 +37,9 @@ def main() -> None:
     lines = read_text(args.path)[:CHARACTERS].splitlines()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "words.csv")
-        write_dictionary(lines, path)
-        hf_mrl.load(args.model, threads=1)(lines[0])
+        warm = hf_mrl.load(args.model, threads=1)
+        write_dictionary(lines, path, warm.splitter.normalizer)
+        warm(lines[0])
         for name, dictionary in (("no dictionary", None), (f"{ENTRIES:,} entries", path)):
             start = process_time()
             analyze = hf_mrl.load(args.model, threads=1, dictionary=dictionary)

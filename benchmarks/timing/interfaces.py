@@ -53,7 +53,7 @@ class Trial:
         yield self._command_line()
         yield self._server()
         yield self._time("`n_best=3`", partial(hf_mrl.load(self.model), n_best=3), self.fewer)
-        write_dictionary(self.paragraphs, self.folder / "words.csv")
+        write_dictionary(self.paragraphs, self.folder / "words.csv", analyze.splitter.normalizer)
         listed = hf_mrl.load(self.model, dictionary=self.folder / "words.csv")
         yield self._time(
             f"{ENTRIES:,} dictionary entries", lambda texts: others.append(listed(texts)), self.fewer
