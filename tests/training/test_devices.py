@@ -8,6 +8,7 @@ from support.toy_hebrew import toy_corpus
 from hf_mrl.cli import main
 from hf_mrl.nn.layers import Dropout
 from hf_mrl.training.design import Schedule
+from hf_mrl.training.optimizer import MuonAdamW
 from hf_mrl.training.settings import RunSettings, training_arguments
 
 
@@ -27,6 +28,27 @@ def tensors_of(batch):
 
 def test_dropout_draws_its_noise_on_the_device_of_its_input():
     assert Dropout(0.5)(torch.ones(4, 4, device="meta")).is_meta
+
+
+@pytest.mark.parametrize("shape", [(300, 200), (3000, 2000)])
+def test_dropout_on_a_cpu_keeps_the_mean_and_follows_the_seed(shape):
+    dropout, ones = Dropout(0.25), torch.ones(shape)
+    torch.manual_seed(0)
+    first, second = dropout(ones), dropout(ones)
+    assert first.unique().tolist() == pytest.approx([0, 4 / 3])
+    assert first.mean().item() == pytest.approx(1, abs=0.01)
+    assert ((first == 0) & (second == 0)).float().mean().item() == pytest.approx(1 / 16, abs=0.01)
+    torch.manual_seed(0)
+    assert dropout(ones).equal(first)
+
+
+@pytest.mark.parametrize("option", [[], ["--muon"]])
+def test_a_base_is_trained_with_muon_only_if_asked(option, tmp_path_factory, tmp_path, monkeypatch):
+    monkeypatch.setattr("hf_mrl.training.runs._report_on_standard_error", stop)
+    files = ["--train", str(toy_corpus(tmp_path_factory) / "dev.conllu"), "--out", str(tmp_path)]
+    with pytest.raises(Stopped) as stopped:
+        main(["train", "cats", "--from", "cats-hebrew", *files, *option])
+    assert isinstance(stopped.value.args[0].create_optimizer(), MuonAdamW) == bool(option)
 
 
 @pytest.mark.parametrize(

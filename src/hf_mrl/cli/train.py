@@ -174,6 +174,7 @@ def add_cats_options(parser: argparse.ArgumentParser) -> None:
     add("--analyser", type=_absolute_spec, **_ANALYSERS, help="hspell, or CoNLL-UL lexicons, as features")
     help_text = "how many letter strings get a vector, besides those of --from (default: 75000)"
     add("--most-strings", type=count, metavar="N", help=help_text)
+    add("--muon", action="store_true", help="train --from with a new model's optimiser, for a long run")
 
 
 def _add_ptrnet_options(parser: argparse.ArgumentParser) -> None:

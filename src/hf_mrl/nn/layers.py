@@ -1,6 +1,7 @@
 """Layers whose inputs have fixed bounds, so that int8 needs no calibration and ignores the batch."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +10,7 @@ from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 BOUND = 6.0
 _ANY_DISTANCE = 1 << 32
+_SHORTEST_MASK = 1 << 22
 Tensors = dict[str, Tensor]
 
 
@@ -76,15 +78,22 @@ class LabelVectors(nn.Module):
 
 
 class Dropout(nn.Dropout):
-    """Dropout from uniform noise, which a CPU draws several times faster than Bernoulli noise."""
+    """On a CPU, each mask is a random stretch of one long mask, as drawing noise took a tenth of a step."""
 
     def forward(self, inputs: Tensor) -> Tensor:
         if not self.training or not self.p or not inputs.is_cpu:
             return super().forward(inputs)
-        noise = torch.empty(inputs.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
-        threshold = round(self.p * 256)
-        kept = noise.view(torch.uint8)[: inputs.numel()].view_as(inputs) >= threshold
-        return inputs * (kept.to(inputs.dtype) * (256 / (256 - threshold)))
+        size = inputs.numel()
+        mask = _long_mask(self.p, inputs.dtype, max(2 << size.bit_length(), _SHORTEST_MASK))
+        start = int(torch.randint(len(mask) - size, ()))
+        return inputs * mask[start : start + size].view(inputs.shape)
+
+
+@lru_cache(maxsize=16)
+def _long_mask(chance: float, dtype: torch.dtype, size: int) -> Tensor:
+    """With a seed of its own, so that a resumed run has the same one."""
+    kept = torch.rand(size, generator=torch.Generator().manual_seed(0)) >= chance
+    return (kept / (1 - chance)).to(dtype)
 
 
 class ConvolutionBlock(nn.Module):

@@ -69,6 +69,7 @@ class CatsDesign(Design):
         generated: those of each file that a program has made up. No word list takes their words.
         generated_scheme: the scheme of those, if it is not the first.
         lemmas: a file with a lemma, a tab and its UPOS on each line. The model keeps them as known words.
+        muon: whether to train `base` with Muon, as a new model is. That suits a long run on much text.
     """
 
     model_class = CatsForSegmentation
@@ -84,6 +85,7 @@ class CatsDesign(Design):
     generated: Iterable[Iterable[Any]] = ()
     generated_scheme: str | None = None
     lemmas: Path | None = None
+    muon: bool = False
 
     def checked(self) -> Self:
         if self.base and (self.encoder or self.analysers):
@@ -157,12 +159,13 @@ class CatsDesign(Design):
             schedule = scaled_schedule(lengths, epochs=12, most_epochs=60, batch_tokens=1200)
             return schedule._replace(learning_rate=6e-3, weight_decay=0.5, bf16=True)
         epochs = 12 if prepared.model.processor.subwords else 25
-        return scaled_schedule(lengths, epochs=epochs, most_epochs=80, batch_tokens=500)
+        schedule = scaled_schedule(lengths, epochs=epochs, most_epochs=80, batch_tokens=500)
+        return schedule._replace(bf16=bool(self.encoder))
 
     @property
     def _uses_muon(self) -> bool:
         """Weights that were trained before are adjusted more gently, by AdamW alone."""
-        return not (self.base or self.config.get("decoder") == "attention")
+        return self.muon or not (self.base or self.config.get("decoder") == "attention")
 
     def report(self, treebank: Treebank, prepared: Prepared) -> None:
         processor = prepared.model.processor

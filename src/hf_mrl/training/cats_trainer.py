@@ -1,6 +1,7 @@
 """The Trainer of CATS."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from hf_mrl.models.cats.examples import (
     CatsCollator,
     encode_examples,
 )
-from hf_mrl.models.predictions import analyze_like
+from hf_mrl.models.predictions import Calibration, analyze_like
 from hf_mrl.runtime.encoder_vectors import EncoderVectors, VectorCache
 from hf_mrl.runtime.torch_backend import TorchBackend
 from hf_mrl.training.dev_scores import dev_scores
@@ -59,5 +60,14 @@ class CatsTrainer(MrlTrainer):
             cache = VectorCache(self.model.pretrained.digest(), self.cache)
             vectors = EncoderVectors(processor.subwords, TorchBackend(self.model), cache)
         collator = CatsCollator(processor, examples, decoder=self.model.config.decoder, vectors=vectors)
-        collator.fill_cache(examples)
+        with self._teachers_precision():
+            collator.fill_cache(examples)
         return collator
+
+    def _score(self, dataset: Any) -> tuple[dict[str, float], Calibration]:
+        with self._teachers_precision():
+            return super()._score(dataset)
+
+    def _teachers_precision(self) -> Any:
+        """A transformer reads in the precision of training, which can be four times as quick."""
+        return nullcontext() if self.model.pretrained is None else self.accelerator.autocast()
