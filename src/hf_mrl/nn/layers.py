@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 BOUND = 6.0
 _ANY_DISTANCE = 1 << 32
+_ROW_BITS = 5
 _SHORTEST_MASK = 1 << 22
 Tensors = dict[str, Tensor]
 
@@ -26,6 +27,15 @@ class BoundedLinear(nn.Linear):
 
     def forward(self, inputs: Tensor, neighbours: Tensor | None = None) -> Tensor:
         """(rows, inputs) to (rows, outputs). With `neighbours`, a convolution: see `read_neighbours`."""
+        if self.training and inputs.ndim == 2 and torch.is_autocast_enabled("cpu"):
+            # A kernel is compiled for each number of rows in bf16, so only a few numbers are used.
+            spare = -len(inputs) % (1 << max(len(inputs).bit_length() - _ROW_BITS, 0))
+            padded = functional.pad(inputs.to(torch.get_autocast_dtype("cpu")), (0, 0, 0, spare))
+            neighbours = None if neighbours is None else functional.pad(neighbours, (0, 3 * spare))
+            return self._multiply(padded, neighbours)[: len(inputs)]
+        return self._multiply(inputs, neighbours)
+
+    def _multiply(self, inputs: Tensor, neighbours: Tensor | None) -> Tensor:
         inputs = functional.hardtanh(inputs, 0.0 if self.rectified else -BOUND, BOUND)
         return functional.linear(
             read_neighbours(inputs, neighbours, self.in_features, 0), self.matrix(), self.bias
