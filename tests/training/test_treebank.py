@@ -1,6 +1,7 @@
 import copy
 import re
 
+import numpy as np
 import pytest
 from support.toy_cats import cats_command
 from support.toy_hebrew import conllu_of, gold_sentences
@@ -43,6 +44,22 @@ def test_each_file_annotates_its_own_columns(files):
     assert labels(treebank.sentences) == [["S-PER", ""], [""], [None], ["S-PER", "O"], [None]]
     assert [each.words[0].feats for each in treebank.sentences] == ["Case=Nom", "Case=Nom", None, None, None]
     assert Treebank(treebank.sentences).sentences == treebank.sentences
+
+
+@pytest.mark.parametrize(("gaps", "taught"), [(1, None), (2, "")])
+def test_no_xpos_is_a_tag_where_most_sentences_have_a_word_without_one(gaps, taught, tmp_path):
+    def sentence(xpos):
+        return f"1\tev\tev\tNOUN\t{xpos}\t_\t_\t_\t_\t_\n2\t.\t.\tPUNCT\tStop\t_\t_\t_\t_\t_\n\n"
+
+    path = tmp_path / "train.conllu"
+    path.write_text(sentence("_") * gaps + sentence("Noun") * (3 - gaps), encoding="utf-8")
+    model, examples, _ = hf_mrl.prepare_cats(Treebank.read(path), language="tr", augment=False)
+    assert examples[0][0].token.words[0].xpos == taught
+    tags = model.processor.heads["tagger"]
+    written = {
+        xpos for _, _, xpos, _ in tags.read(np.array([[0, 0, 0], [0, 1, len(tags.labels["xpos"]) - 1]]))
+    }
+    assert (None in written, "" in written) == (taught == "", False)
 
 
 def test_documents_are_masked_like_their_files_and_left_unchanged(files):

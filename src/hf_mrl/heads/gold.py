@@ -108,23 +108,35 @@ class Annotator:
 
     def __call__(self, sentences: Iterable[Sentence]) -> list[Annotated]:
         """One example a sentence, or several for a very long one."""
-        examples = []
+        examples, sentences = [], list(sentences)
+        no_xpos = "" if _has_optional_xpos(sentences) else None
         for sentence in sentences:
-            tokens, numbers = Annotated(map(self._token, sentence.tokens), []), count(1)
+            tokens, numbers = (
+                Annotated((self._token(each, no_xpos) for each in sentence.tokens), []),
+                count(1),
+            )
             for token, annotated in zip(sentence.tokens, tokens, strict=True):
                 arcs = tuple(map(_arc, token.words, numbers))[: len(annotated.words)]
                 tokens.arcs.append(self._arcs.setdefault(arcs, arcs))
             examples += [tokens[start : start + size] for start, size, _, _ in cut_windows([len(tokens)])]
         return examples
 
-    def _token(self, token: Token) -> AnnotatedToken:
+    def _token(self, token: Token, no_xpos: str | None) -> AnnotatedToken:
         words = [(w.form, w.lemma, w.upos, w.feats, w.xpos, w.labels and str(w.labels)) for w in token.words]
-        key, known = (token.text, *words), self._tokens
-        return known.get(key) or known.setdefault(key, _annotate(token, self._normalizer, self._traits))
+        key, known = (token.text, no_xpos, *words), self._tokens
+        return known.get(key) or known.setdefault(
+            key, _annotate(token, self._normalizer, no_xpos, self._traits)
+        )
 
 
 def annotate(sentences: Iterable[Sentence], normalizer: Normalizer, **traits: Any) -> list[Annotated]:
     return Annotator(normalizer, **traits)(sentences)
+
+
+def _has_optional_xpos(sentences: Iterable[Sentence]) -> bool:
+    """Whether a tagged word without an XPOS has none, like BOUN's nouns, or is just unfinished."""
+    kinds = Counter(frozenset(bool(word.xpos) for word in each.words if word.upos) for each in sentences)
+    return kinds[frozenset((True, False))] > kinds[frozenset((True,))]
 
 
 def _arc(word: Word, number: int) -> Arc:
@@ -140,7 +152,9 @@ def _features(word: Word) -> str | None:
     return "|".join(sorted(word.feats.split("|"), key=str.lower))
 
 
-def _annotate(token: Token, normalizer: Normalizer, traits: dict[str, Any]) -> AnnotatedToken:
+def _annotate(
+    token: Token, normalizer: Normalizer, no_xpos: str | None, traits: dict[str, Any]
+) -> AnnotatedToken:
     text = normalizer.normalize(token.text)
     words = [
         AnnotatedWord(
@@ -148,7 +162,7 @@ def _annotate(token: Token, normalizer: Normalizer, traits: dict[str, Any]) -> A
             word.lemma and normalizer.normalize(word.lemma),
             word.upos,
             _features(word),
-            word.xpos,
+            word.xpos or (no_xpos if word.upos else None),
             tuple(sorted((word.labels or {}).items())),
         )
         for word in token.words

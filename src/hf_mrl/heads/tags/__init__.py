@@ -138,7 +138,8 @@ class TagHead(Head):
         }
         absent: list[Any] = [None] * ids.shape[1]
         upos = values.pop("upos")
-        columns = [upos if upos[0] else absent, values.pop("feats", absent), values.pop("xpos", absent)]
+        xpos = [each or None for each in values.pop("xpos", absent)]
+        columns = [upos if upos[0] else absent, values.pop("feats", absent), xpos]
         extra = [
             {name: value for name, value in zip(values, row, strict=True) if value} or None
             for row in zip(*values.values(), strict=True)
