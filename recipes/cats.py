@@ -4,14 +4,14 @@
 
 The steps are, in order:
 
-    prepare   write the everyday sentences, the mended treebanks and the text to label (Hebrew needs Hspell)
-    teacher   fine-tune a large encoder on the corpora
-    label     have it label the text
-    mend      correct those labels with the lexicons (Hebrew needs Hspell)
+    prepare   write the everyday sentences, the mended treebanks and the text to label
+    teacher   train a model that reads a frozen encoder and the analysers
+    label     have it label the sentences that have the most to teach
+    mend      correct those labels with the lexicons
     student   train the model, as WORK/NAME/model
 
-Each step leaves its files in WORK/NAME, and the same command goes on with a stopped run. The teacher, the
-labelling and the student are sized for a GPU.
+Each step leaves its files in WORK/NAME, and the same command goes on with a stopped run. Hebrew needs Hspell.
+cats-hebrew and cats-turkish start from the open model of their language, so build that in WORK first.
 """
 
 import argparse
@@ -19,29 +19,30 @@ import random
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hf_mrl import checkpoints
-from hf_mrl.formats.textfile import read_lines, write_atomically
+from hf_mrl.formats.textfile import read_lines, uncompressed_name, write_atomically
 from recipes.cats_models import ENCODER, MODELS, Corpus, Source
 
 STEPS = ("prepare", "teacher", "label", "mend", "student")
-TEACHER_SHAPE = "encoder_layers=16 context_size=512 context_dilations=[1,2] character_size=128 word_size=512"
-TEACHER = f"""--epochs 14 --learning-rate 3e-3 --encoder-learning-rate 5e-5 --evaluations 1
-    --config {TEACHER_SHAPE} parser_size=256 entity_size=256 dropout=0.2"""
-STUDENT = """--epochs 14 --learning-rate 5e-3 --weight-decay 0.1 --evaluations 4 --most-strings 64000
-    --config context_size=256 parser_size=160 dropout=0.15"""
-TEACHER_BATCH_TOKENS, STUDENT_BATCH_TOKENS = 1500, 6000
-NOVELTY = 5
+TEACHER = """--freeze-encoder --no-augment --learning-rate 4e-3 --weight-decay 0.3 --evaluations 1
+    --config encoder_layers=8 context_size=256 context_dilations=[1] character_size=64
+    character_dilations=[1,1] decoder_size=64 parser_size=200 dropout=0.25"""
+STUDENT = "--weight-decay 0.2 --evaluations 8 --config dropout=0.12"
+NEW_STUDENT = "--learning-rate 5e-3 --config context_size=192 parser_size=112 entity_size=96"
+ADAPTED_STUDENT = "--learning-rate 3.5e-3 --muon --most-strings 30000"
+TEACHER_BATCH_TOKENS, STUDENT_BATCH_TOKENS = 1200, 2800
+# The share of the everyday sentences that a teacher reads.
+TEACHER_SENTENCES = 0.08
 
 
 @dataclass
 class Recipe:
-    """`options` go to each training and labelling command, after the recipe's own."""
+    """`options` go to each training command, after the recipe's own."""
 
     data: Path
     name: str
@@ -54,9 +55,7 @@ class Recipe:
         self.model.check_licences()
         self.work.mkdir(parents=True, exist_ok=True)
         self.sentences, self.lemmas = self.work / "everyday.conllu.xz", self.work / "lemmas.tsv"
-        self.parts = range(len(self.model.labelled_in))
-        # The generated sentences, and what `mend` corrects, are in the scheme of the text's last part.
-        self.scheme = self.model.labelled_in[-1]
+        self.scheme = self.model.labelled_in
 
     def prepare(self) -> None:
         self.everyday("sentences", out=self.sentences)
@@ -68,48 +67,42 @@ class Recipe:
                 self.everyday("mend", given, out=self.train_file(corpus))
             elif corpus.categories:
                 write_lines(self.train_file(corpus), (renamed(line, corpus) for line in lines_of(given)))
-        own = Path(__file__).with_name("everyday") / f"{self.model.module}.txt"
         lines = [line for source in self.model.texts for line in self.text_of(source)]
         random.Random(0).shuffle(lines)  # No source then loses more than another to the filter for novelty.
-        for part in self.parts:  # The everyday lines are few, so every part has them.
-            write_lines(self.work / f"text-{part}.txt", [*lines_of(own), *lines[part :: len(self.parts)]])
+        write_lines(self.work / "text.txt", lines)
 
     def teacher(self) -> None:
-        options = [*self.corpora(0), *TEACHER.split(), "--encoder", self.encoder]
+        analysers = [self.data / each.files if each.files else "hspell" for each in self.model.analysers]
+        options = [*self.corpora(0), *TEACHER.split(), "--epochs", self.model.epochs[0]]
+        options += ["--encoder", self.encoder, "--cache", self.work / "vectors.sqlite"]
+        options += ["--analyser", *analysers, "--generated", self.sample(self.sentences, TEACHER_SENTENCES)]
         self.train("teacher", TEACHER_BATCH_TOKENS, *options, "--name", f"{self.name}-teacher")
 
     def label(self) -> None:
-        def label_part(part: int) -> None:
-            teacher = ["--teacher", self.work / "teacher", "--teacher-scheme", self.model.labelled_in[part]]
-            text = ["--text", self.work / f"text-{part}.txt", "--novelty", NOVELTY]
-            out = [
-                "--label-only",
-                "--labelled-dir",
-                self.work / f"labels-{part}",
-                "--out",
-                self.work / "model",
-            ]
-            run("hf_mrl", "distill", *teacher, *text, *self.corpora(1), *out, *self.options)
-
-        self.for_each_part(label_part)
+        own = Path(__file__).with_name("everyday") / f"{self.model.module}.txt"
+        known = [
+            self.train_file(each)
+            for each in self.model.corpora
+            if each.weights[1] and each.source.is_treebank
+        ]
+        if self.model.base:  # The student knows what its base learned from, so other sentences teach it more.
+            known += sorted(self.work.with_name(self.model.base).glob("labels/*.conllu*"))
+        options = ["--text", self.work / "text.txt", "--whole", own, "--tokens", self.model.labelled_tokens]
+        options += ["--known", *known, "--test", *self.held_out(), "--scheme", self.scheme]
+        run("recipes.labelling", self.work / "teacher", *options, "--out", self.work / "labels")
 
     def mend(self) -> None:
-        def mend_part(part: int) -> None:
-            if self.model.labelled_in[part] == self.scheme:
-                self.everyday("mend", self.work / f"labels-{part}", out=self.work / f"mended-{part}")
-
-        self.for_each_part(mend_part)
-
-    def for_each_part(self, step: Callable[[int], None]) -> None:
-        with ThreadPoolExecutor(len(self.parts)) as pool:
-            list(pool.map(step, self.parts))
+        self.everyday("mend", self.work / "labels", out=self.work / "mended")
 
     def student(self) -> None:
-        kinds = ("mended" if scheme == self.scheme else "labels" for scheme in self.model.labelled_in)
-        folders = [self.work / f"{kind}-{part}" for part, kind in enumerate(kinds)]
-        labelled = [file for folder in folders for file in sorted(folder.glob("*.conllu*"))]
+        labelled = sorted(self.work.glob("mended/*.conllu*"))
         lemmas = ["--lemmas", self.lemmas] if self.model.lists_lemmas else []
         options = [*self.corpora(1), *STUDENT.split(), "--labelled", *labelled, *lemmas]
+        options += ["--generated", self.sentences, "--epochs", self.model.epochs[1]]
+        if base := self.model.base:
+            options += ["--from", self.work.with_name(base) / "model", *ADAPTED_STUDENT.split()]
+        else:
+            options += NEW_STUDENT.split()
         self.train("model", STUDENT_BATCH_TOKENS, *options, "--name", self.name)
         settings = checkpoints.read_json(self.work / "model", checkpoints.PROCESSOR)
         used = dict.fromkeys(self.model.sources())
@@ -118,7 +111,7 @@ class Recipe:
 
     def train(self, folder: str, batch_tokens: int, *options: Any) -> None:
         if not (self.work / folder / checkpoints.CONFIG).exists():
-            generated = ["--generated", self.sentences, "--generated-scheme", self.scheme]
+            generated = ["--generated-scheme", self.scheme]
             batch = ["--batch-size", batch_tokens // self.model.sentence_tokens]
             out = ["--licence", self.model.licence, "--out", self.work / folder, "--resume"]
             run("hf_mrl", "train", "cats", *options, *generated, *batch, *out, *self.options)
@@ -130,14 +123,10 @@ class Recipe:
         used.sort(key=lambda each: not each.has_dev)
         options: list[Any] = ["--language", self.model.language]
         for each in used:
-            options += [
-                "--train",
-                self.train_file(each),
-                "--scheme",
-                each.scheme,
-                "--weight",
-                each.weights[role],
-            ]
+            file, weight = self.train_file(each), each.weights[role]
+            if role == 0 and weight < 1:
+                file, weight = self.sample(file, weight, each.mended or ""), 1
+            options += ["--train", file, "--scheme", each.scheme, "--weight", weight]
             options += ["--dev", *self.files(each.source, "dev")] if each.has_dev else []
         return [*options, "--test", *self.held_out()]
 
@@ -155,9 +144,18 @@ class Recipe:
         [given] = self.files(corpus.source, "train")
         return self.work / given.name if corpus.mended or corpus.categories else given
 
+    def sample(self, file: Path, share: float, label: str = "") -> Path:
+        """The same sentences in every epoch, so that the teacher's encoder reads no others."""
+        sentences = "\n".join(lines_of(file)).strip().split("\n\n")
+        chosen = random.Random(label).sample(sentences, round(share * len(sentences)))
+        out = self.work / f"sample-{label}" / uncompressed_name(file.name)
+        out.parent.mkdir(exist_ok=True)
+        write_lines(out, (f"{each}\n" for each in chosen))
+        return out
+
     def text_of(self, source: Source) -> Iterator[str]:
         for file in self.files(source, "train"):
-            if file.suffix == ".conllu":
+            if source.is_treebank:
                 yield from (line[9:] for line in lines_of(file) if line.startswith("# text = "))
             else:
                 yield from lines_of(file)
@@ -195,7 +193,7 @@ def run(module: str, *arguments: Any) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__,
-        epilog="Any other option, such as --bf16 or --minutes, goes to the training and labelling commands.",
+        epilog="Any other option, such as --device or --minutes, goes to the training commands.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )

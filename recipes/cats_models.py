@@ -18,6 +18,10 @@ class Source:
     licence: str
     files: str = ""
 
+    @property
+    def is_treebank(self) -> bool:
+        return self.files.endswith(".conllu")
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -25,7 +29,8 @@ class Corpus:
 
     Args:
         scheme: the name that the model gives its annotation.
-        weights: how often an epoch draws each sentence, for the teacher and the student. 0 leaves it out.
+        weights: how often an epoch draws each sentence, for the teacher and the student. 0 leaves it out,
+            and for the teacher a share under 1 takes a fixed sample.
         mended: the scheme in which `recipes.everyday` corrects it first, if it does.
         categories: new names for its entity categories. One that is not listed is then dropped.
         has_dev: whether its dev set is scored during training.
@@ -47,9 +52,12 @@ class Model:
         module: that of `recipes.everyday`, and `style` the scheme in which it writes and mends.
         corpora: the first names the model's scheme.
         texts: what the teacher labels. Of a treebank, that is the text of its training file.
-        labelled_in: the scheme of each equal part of that text. The parts can be labelled at the same time.
+        labelled_in: the scheme in which it labels them, and `labelled_tokens` how much of them.
         lexicons: those that `module` reads. `lists_lemmas` says that their lemmas ship.
+        analysers: the lexicons that the teacher reads.
         sentence_tokens: about how long a sentence is, which turns a batch's tokens into sentences.
+        epochs: those of the teacher and of the student.
+        base: the model that the student starts from, if any.
     """
 
     language: str
@@ -58,10 +66,14 @@ class Model:
     style: str
     corpora: Sequence[Corpus]
     texts: Sequence[Source]
-    labelled_in: Sequence[str]
+    labelled_in: str
+    labelled_tokens: int
     lexicons: Sequence[Source]
+    analysers: Sequence[Source]
     sentence_tokens: int
+    epochs: tuple[float, float]
     lists_lemmas: bool = False
+    base: str | None = None
 
     def sources(self) -> Iterator[tuple[Source, str]]:
         """Each source, and what it is used for."""
@@ -69,14 +81,18 @@ class Model:
         for corpus in self.corpora:
             yield corpus.source, "training" if corpus.weights[1] else "training the teacher"
         yield from ((each, "text that the teacher labelled") for each in self.texts)
+        yield from ((each, "an input of the teacher") for each in self.analysers)
         for each in self.lexicons:
             ships = self.lists_lemmas and each.licence in OPEN
             yield each, "forms to train on, and a list of lemmas" if ships else "forms to train on"
+        if self.base:
+            yield from ((each, f"{use}, for {self.base}") for each, use in MODELS[self.base].sources())
 
     def check_licences(self) -> None:
         """A model that companies may use learns from nothing that they may not."""
+        lexicons = (*self.lexicons, *self.analysers)
         for source, _ in self.sources() if self.licence in OPEN else ():
-            if source.licence not in (OPEN | COPYLEFT if source in self.lexicons else OPEN):
+            if source.licence not in (OPEN | COPYLEFT if source in lexicons else OPEN):
                 raise SystemExit(f"a model under {self.licence} cannot use {source.name} ({source.licence})")
 
 
@@ -84,17 +100,24 @@ def _treebank(name: str, licence: str = BY_SA, folder: str = "ud-later") -> Sour
     return Source(f"UD {name}", licence, f"{folder}/UD_{name}/*-{{}}*.conllu")
 
 
-ENCODER = Source("FacebookAI/xlm-roberta-large", "MIT")
+ENCODER = Source("FacebookAI/xlm-roberta-base", "MIT")
 HSPELL, ARRAMOOZ = Source("Hspell", "AGPL-3.0"), Source("Arramooz", "GPL-3.0")
 ZEMBEREK, CAMEL = Source("Zemberek's lexicon", "Apache-2.0"), Source("CAMeL Morph", BY)
+UDLEX = {
+    language: Source(
+        f"UDLexicons, from Apertium's {name}", "GPL-3.0", f"lexicons/UDLex_{name}-{kind}.conllul.bz2"
+    )
+    for language, name, kind in (
+        ("he", "Hebrew", "Apertium"),
+        ("ar", "Arabic", "Apertium-E"),
+        ("tr", "Turkish", "ApertiumMA"),
+    )
+}
 
 HTB, IMST = (_treebank(name, BY_NC_SA, "ud-2.5") for name in ("Hebrew-HTB", "Turkish-IMST"))
 WIKI, KNESSET = _treebank("Hebrew-IAHLTwiki"), _treebank("Hebrew-IAHLTknesset")
 PADT, BOUN = _treebank("Arabic-PADT", "CC-BY-NC-SA-3.0"), _treebank("Turkish-BOUN")
-SMALL_TURKISH = {
-    _treebank(f"Turkish-{name}"): weight
-    for name, weight in (("Kenet", 0.2), ("Tourism", 0.05), ("Atis", 0.1), ("FrameNet", 0.2))
-}
+SMALL_TURKISH = [_treebank(f"Turkish-{name}") for name in ("Kenet", "Tourism", "Atis", "FrameNet")]
 NEMO = Source("NEMO", BY_NC_SA, "nemo/ud/morph_gold_{}.bmes")
 KNESSET_NAMES = Source("The entities of IAHLTknesset", BY, "entities/hebrew-knesset/{}.jsonl")
 AQMAR = Source("AQMAR", "CC-BY-SA-3.0", "entities/arabic-aqmar/{}.bio")
@@ -129,36 +152,39 @@ AS_IAHLT = {name: name for name in ("ORG", "GPE", "LOC", "FAC")} | {
     "PRODUCT": "DUC",
     "LANGUAGE": "ANG",
 }
-_TURKISH_HELP = [
-    *(Corpus(each, each.name, (weight, 0), has_dev=False) for each, weight in SMALL_TURKISH.items()),
-    Corpus(WIKINER, "WikiNER", (0.2, 0.3)),
-]
+_TURKISH_NAMES = Corpus(WIKINER, "WikiNER", (0.15, 0.5))
 _HEBREW_OPEN = Model(
     language="he",
     licence=BY_SA,
     module="hebrew",
     style="iahlt",
     corpora=[
-        Corpus(WIKI, IAHLT, mended="iahlt"),
-        Corpus(KNESSET, IAHLT, mended="iahlt"),
+        Corpus(WIKI, IAHLT, (1, 2), mended="iahlt"),
+        Corpus(KNESSET, IAHLT, (1, 2), mended="iahlt"),
         Corpus(KNESSET_NAMES, "Knesset", has_dev=False),
         Corpus(WIKINER, "WikiNER", (0.12, 0), categories=AS_IAHLT, has_dev=False),
     ],
     texts=HEBREW_TEXTS,
-    labelled_in=[IAHLT] * 4,
+    labelled_in=IAHLT,
+    labelled_tokens=900_000,
     lexicons=[HSPELL],
+    analysers=[HSPELL, UDLEX["he"]],
     sentence_tokens=18,
+    epochs=(12, 5.5),
 )
 _TURKISH_OPEN = Model(
     language="tr",
     licence=BY_SA,
     module="turkish",
     style="boun",
-    corpora=[Corpus(BOUN, BOUN_SCHEME, mended="boun"), *_TURKISH_HELP],
+    corpora=[Corpus(BOUN, BOUN_SCHEME, (1, 2), mended="boun"), _TURKISH_NAMES],
     texts=TURKISH_TEXTS,
-    labelled_in=[BOUN_SCHEME] * 2,
+    labelled_in=BOUN_SCHEME,
+    labelled_tokens=600_000,
     lexicons=[ZEMBEREK],
+    analysers=[UDLEX["tr"]],
     sentence_tokens=11,
+    epochs=(10, 5.5),
     lists_lemmas=True,
 )
 MODELS = {
@@ -168,25 +194,27 @@ MODELS = {
         _HEBREW_OPEN,
         licence=BY_NC_SA,
         style="htb",
-        corpora=[
-            Corpus(HTB, HTB_SCHEME, (1.3, 1)),
-            *(Corpus(each, IAHLT, (0.4, 0), has_dev=False) for each in (WIKI, KNESSET)),
-            Corpus(NEMO, "NEMO"),
-        ],
+        base="cats-hebrew-open",
+        corpora=[Corpus(HTB, HTB_SCHEME, (1, 2.5)), Corpus(NEMO, "NEMO")],
+        labelled_tokens=600_000,
+        epochs=(12, 5),
         texts=[WIKI, KNESSET, *HEBREW_TEXTS],
-        labelled_in=[HTB_SCHEME] * 4,
+        labelled_in=HTB_SCHEME,
     ),
     "cats-turkish": replace(
         _TURKISH_OPEN,
         licence=BY_NC_SA,
         style="imst",
+        base="cats-turkish-open",
         corpora=[
-            Corpus(IMST, IMST_SCHEME, (2, 2)),
+            Corpus(IMST, IMST_SCHEME, (2, 3)),
             Corpus(BOUN, BOUN_SCHEME, (0.4, 0), has_dev=False),
-            *_TURKISH_HELP,
+            _TURKISH_NAMES,
         ],
+        labelled_tokens=350_000,
+        epochs=(10, 5),
         texts=[BOUN, *TURKISH_TEXTS],
-        labelled_in=[IMST_SCHEME] * 2,
+        labelled_in=IMST_SCHEME,
     ),
     "cats-arabic": Model(
         language="ar",
@@ -194,14 +222,17 @@ MODELS = {
         module="arabic",
         style="everyday",
         corpora=[
-            Corpus(PADT, PADT_SCHEME, (0.5, 1)),
+            Corpus(PADT, PADT_SCHEME, (0.35, 1.5)),
             Corpus(AQMAR, "AQMAR"),
-            Corpus(PADT, "everyday", (0.4, 0.5), mended="everyday"),
+            Corpus(PADT, "everyday", (1, 0.5), mended="everyday"),
         ],
         texts=ARABIC_TEXTS,
-        labelled_in=[PADT_SCHEME, "everyday", "everyday"],
+        labelled_in="everyday",
+        labelled_tokens=550_000,
         lexicons=[CAMEL, ARRAMOOZ],
+        analysers=[UDLEX["ar"]],
         sentence_tokens=24,
+        epochs=(7, 7),
         lists_lemmas=True,
     ),
 }

@@ -17,12 +17,11 @@ import pytest
 from support import samples
 from support.hub import Repository, environment, stand_in_hub
 from support.lattice_samples import ROOT, save
-from support.parsed_hebrew import toy_parser
 from support.processes import FORKS, PATH, enter
 from support.toy_hebrew import toy_corpus
 
 from hf_mrl import checkpoints, cli
-from hf_mrl.checkpoints.locating import model_path, shipped_models
+from hf_mrl.checkpoints.locating import model_path, shipped_models, short_names
 from hf_mrl.integrations.publishing import metric_upload
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -62,7 +61,8 @@ def lacks_something(arguments, folder):
     inputs = [b for a, b in zip(["", *arguments], arguments, strict=False) if a not in OUTPUT_OPTIONS]
     models = [b for a, b in pairwise(arguments) if a in ("--model", "--from", "--teacher")]
     files = [each for each in inputs if re.search(r"\.[a-z]|/$|^my-|\$", each)]
-    files += [each for each in models if each not in shipped_models() and not each.startswith("ORG/")]
+    shipped = [*shipped_models(), *short_names()]
+    files += [each for each in models if each not in shipped and not each.startswith("ORG/")]
     return not UNAVAILABLE.isdisjoint(arguments) or not all((folder / each).exists() for each in files)
 
 
@@ -99,9 +99,7 @@ def test_outputs_are_told_from_remarks():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_samples_run(page, hub, folder, monkeypatch, tmp_path_factory):
-    if page.name == "trees.md":
-        shutil.copytree(toy_parser(tmp_path_factory), folder / "my-parser")
+def test_the_samples_run(page, hub, folder, monkeypatch):
     blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
     if not blocks:
         pytest.skip("the page has no samples")

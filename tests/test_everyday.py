@@ -10,6 +10,8 @@ from hf_mrl.checkpoints.locating import model_info
 
 # The models to test, and what each fails, as `python benchmarks/everyday.py MODEL ... --as-table` prints it.
 FAILING = {
+    "he": ["ktiv_male_haser_terms-2"],
+    "tr": [],
     "cats-hebrew": [
         "suffix_pronoun-1",
         "suffix_pronoun-2",

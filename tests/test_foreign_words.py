@@ -88,7 +88,7 @@ def test_only_slips_are_mended(script, stem, lemma, upos, prefix, mended):
 
 @pytest.mark.parametrize(
     ("model", "text", "advice"),
-    [("cats-turkish", HEBREW, "use --model cats-hebrew"), ("cats-hebrew", f"{HEBREW} iPhone", "")],
+    [("cats-turkish", HEBREW, "use --model he"), ("cats-hebrew", f"{HEBREW} iPhone", "")],
 )
 def test_the_command_names_the_model_for_its_input(model, text, advice, tmp_path, capsys):
     (tmp_path / "in.txt").write_text(text, encoding="utf-8")

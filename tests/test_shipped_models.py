@@ -5,14 +5,17 @@ from support.confidence import calibration_error
 from support.lattice_samples import DATA, needs_data
 
 import hf_mrl
+from benchmarks.score_models import raw_text
 from hf_mrl.checkpoints.locating import shipped_models
 from hf_mrl.scoring import conll18_scores
 from hf_mrl.scoring.files import read_scored_file
 
 pytestmark = needs_data
 
-# Each model's gold and input, as paths in DATA.
+# Each model's gold and input, as paths in DATA. With no input, it is the gold's own text.
 DEV = {
+    "cats-hebrew-open": ("ud-later/UD_Hebrew-IAHLTwiki/he_iahltwiki-ud-dev.conllu", None),
+    "cats-turkish-open": ("ud-later/UD_Turkish-BOUN/tr_boun-ud-dev.conllu", None),
     "cats-hebrew": ("ud-2.5/UD_Hebrew-HTB/he_htb-ud-dev.conllu", "ud-2.5/UD_Hebrew-HTB/he_htb-ud-dev.txt"),
     "cats-arabic": (
         "ud-2.5/UD_Arabic-PADT/ar_padt-ud-dev.conllu",
@@ -34,6 +37,8 @@ DEV = {
 }
 # F1 in percent, about 0.2 below what was measured, as int8 arithmetic differs between processors.
 FLOORS = {
+    "cats-hebrew-open": {"Words": 98.3, "UPOS": 95.1, "UFeats": 91.2, "Lemmas": 96.35, "LAS": 87.4},
+    "cats-turkish-open": {"Words": 97.6, "UPOS": 91.35, "UFeats": 85.6, "Lemmas": 93.25, "LAS": 67.8},
     "cats-hebrew": {
         "Tokens": 99.8,
         "Sentences": 99.1,
@@ -64,11 +69,11 @@ MAX_CALIBRATION_ERROR = dict.fromkeys(DEV, 0.01) | {"ptrnet-hebrew-spmrl": 0.02}
 def analysed(request):
     """A model's name, its dev set's sentences, and its own."""
     name = request.param
-    gold, source = (DATA / path for path in DEV[name])
+    gold, source = (DATA / (path or DEV[name][0]) for path in DEV[name])
     tokens = source.with_suffix(".tokens") if source.suffix == ".lattices" else None
     analyze = hf_mrl.load(name)
-    if source.suffix == ".txt":
-        documents = [analyze(source.read_text(encoding="utf-8"))]
+    if source == gold or source.suffix == ".txt":
+        documents = [analyze(raw_text(gold))]
     else:
         documents = analyze.disambiguate(hf_mrl.read_lattices(source, tokens=tokens))
     predicted = [sentence for document in documents for sentence in document.sentences]

@@ -1,7 +1,7 @@
 """Search a folder with OpenSearch, which is given our terms and needs no plugin.
 
 pip install opensearch-py
-python examples/search_engines/with_opensearch.py index http://127.0.0.1:9200 articles/ --model cats-hebrew
+python examples/search_engines/with_opensearch.py index http://127.0.0.1:9200 articles/ --model he
 python examples/search_engines/with_opensearch.py search http://127.0.0.1:9200 'ילדים "בית ספר"'
 """
 

@@ -1,7 +1,7 @@
 """Search a folder with PostgreSQL's full-text index, which is given our terms and positions as a tsvector.
 
 pip install "psycopg[binary]"
-python examples/search_engines/with_postgres.py index postgresql:///mydb articles/ --model cats-hebrew
+python examples/search_engines/with_postgres.py index postgresql:///mydb articles/ --model he
 python examples/search_engines/with_postgres.py search postgresql:///mydb 'ילדים "בית ספר"'
 """
 

@@ -1,6 +1,6 @@
 """Search a folder with SQLite's FTS5, which comes with Python and needs no server.
 
-python examples/search_engines/with_sqlite.py index search.db articles/ --model cats-hebrew
+python examples/search_engines/with_sqlite.py index search.db articles/ --model he
 python examples/search_engines/with_sqlite.py search search.db 'ילדים "בית ספר"'
 """
 

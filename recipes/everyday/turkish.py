@@ -74,12 +74,21 @@ def write_sentences(data: Path, scheme: str, output: Path) -> None:
 
 
 def write_mended(data: Path, scheme: str, source: Path, output: Path) -> None:
-    """Mend a CoNLL-U file, or each one in a folder."""
+    """Mend a treebank's CoNLL-U file, or each of a teacher's in a folder, whose XPOS is then left out."""
     mender = Mender(scheme, Lexicon(data))
-    if source.is_dir():
-        output.mkdir(parents=True, exist_ok=True)
-    for path in sorted(source.glob("*.conllu*")) if source.is_dir() else [source]:
-        _write(map(mender.mend, read(path)), output / path.name if source.is_dir() else output)
+    if not source.is_dir():
+        _write(map(mender.mend, read(source)), output)
+        return
+    output.mkdir(parents=True, exist_ok=True)
+    for path in sorted(source.glob("*.conllu*")):
+        _write((_without_xpos(mender.mend(each)) for each in read(path)), output / path.name)
+
+
+def _without_xpos(sentence: Sentence) -> Sentence:
+    """It follows from the other tags, so the treebank and the generated sentences teach it well enough."""
+    for row in (row for token in sentence.tokens for row in token.rows):
+        row[4] = "_"
+    return sentence
 
 
 def write_lemmas(data: Path, scheme: str, output: Path) -> None:

@@ -33,14 +33,15 @@ def make_trainer(tmp_path_factory, out, *, sentences=40, **options):
 
 
 def test_a_pushed_run_whose_best_was_early_still_ends_on_it(tmp_path_factory, tmp_path):
-    whole = make_trainer(tmp_path_factory, tmp_path / "whole", learning_rate=0.3, warmup_steps=6)
+    ruinous = {"learning_rate": 0.15, "warmup_steps": 6}
+    whole = make_trainer(tmp_path_factory, tmp_path / "whole", **ruinous)
     whole.train()
     assert whole.processing_class.about["training"]["steps"] == 2
     assert whole.state.best_global_step == 2
     for step, name in ((2, resuming.BEST), (4, resuming.LAST)):
         shutil.copytree(tmp_path / f"whole/checkpoint-{step}", tmp_path / "repository" / name)
     shutil.rmtree(tmp_path / "whole")
-    resumed = make_trainer(tmp_path_factory, tmp_path / "elsewhere", learning_rate=0.3, warmup_steps=6)
+    resumed = make_trainer(tmp_path_factory, tmp_path / "elsewhere", **ruinous)
     resumed.train(str(tmp_path / "repository" / resuming.LAST))
     torch.testing.assert_close(resumed.model.state_dict(), whole.model.state_dict(), rtol=0, atol=0)
     assert resumed.processing_class.settings() == whole.processing_class.settings()

@@ -13,8 +13,8 @@ from hf_mrl.text.token_kinds import is_private
 
 # By how much a known lemma's log-probability may trail that of an unknown one, and still win.
 _BONUS = 3.0
-_BONUS_WITH_TAG = 3.0
-_BONUS_WITH_OTHER_TAG = 1.5
+_BONUS_WITH_TAG = 5.0
+_BONUS_WITH_OTHER_TAG = 2.0
 _BONUS_IN_CLOSED_CLASS = 12.0
 # The same for a token's whole analysis, against one with an unknown lemma or an unknown function word.
 _UNKNOWN_LEMMA_COST = 2.0
