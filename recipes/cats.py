@@ -55,7 +55,6 @@ class Recipe:
         self.model.check_licences()
         self.work.mkdir(parents=True, exist_ok=True)
         self.sentences, self.lemmas = self.work / "everyday.conllu.xz", self.work / "lemmas.tsv"
-        self.scheme = self.model.labelled_in
 
     def prepare(self) -> None:
         self.everyday("sentences", out=self.sentences)
@@ -88,7 +87,7 @@ class Recipe:
         if self.model.base:  # The student knows what its base learned from, so other sentences teach it more.
             known += sorted(self.work.with_name(self.model.base).glob("labels/*.conllu*"))
         options = ["--text", self.work / "text.txt", "--whole", own, "--tokens", self.model.labelled_tokens]
-        options += ["--known", *known, "--test", *self.held_out(), "--scheme", self.scheme]
+        options += ["--known", *known, "--test", *self.held_out(), "--scheme", self.model.labelled_in]
         run("recipes.labelling", self.work / "teacher", *options, "--out", self.work / "labels")
 
     def mend(self) -> None:
@@ -111,7 +110,7 @@ class Recipe:
 
     def train(self, folder: str, batch_tokens: int, *options: Any) -> None:
         if not (self.work / folder / checkpoints.CONFIG).exists():
-            generated = ["--generated-scheme", self.scheme]
+            generated = ["--generated-scheme", self.model.labelled_in]
             batch = ["--batch-size", batch_tokens // self.model.sentence_tokens]
             out = ["--licence", self.model.licence, "--out", self.work / folder, "--resume"]
             run("hf_mrl", "train", "cats", *options, *generated, *batch, *out, *self.options)

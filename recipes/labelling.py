@@ -25,6 +25,8 @@ FADING = 0.4
 # As if each sentence had this many tokens more, or headings would come first.
 SPARE_TOKENS = 3
 LONGEST = 60
+# A sentence is taken if it is nearly as good as the next one was, which saves most of the weighing.
+NEARLY = 0.98
 
 
 @dataclass(kw_only=True)
@@ -45,15 +47,14 @@ def best_first(sentences: Sequence[list[str]], met: Iterable[str], tokens: int) 
             worth[word] *= FADING
 
     def cost(place: int) -> float:
-        return -sum(worth.get(word, 0) for word in set(sentences[place])) / (
-            len(sentences[place]) + SPARE_TOKENS
-        )
+        words = sentences[place]
+        return -sum(worth.get(word, 0) for word in set(words)) / (len(words) + SPARE_TOKENS)
 
     meet(met)
     heap = sorted((cost(place), place) for place, each in enumerate(sentences) if len(each) <= LONGEST)
     while heap and tokens > 0:
         _, place = heapq.heappop(heap)
-        if heap and (now := cost(place)) > heap[0][0] * 0.98:
+        if heap and (now := cost(place)) > heap[0][0] * NEARLY:
             heapq.heappush(heap, (now, place))
         else:
             meet(sentences[place])

@@ -111,10 +111,8 @@ class Annotator:
         examples, sentences = [], list(sentences)
         no_xpos = "" if _has_optional_xpos(sentences) else None
         for sentence in sentences:
-            tokens, numbers = (
-                Annotated((self._token(each, no_xpos) for each in sentence.tokens), []),
-                count(1),
-            )
+            tokens = Annotated((self._token(each, no_xpos) for each in sentence.tokens), [])
+            numbers = count(1)
             for token, annotated in zip(sentence.tokens, tokens, strict=True):
                 arcs = tuple(map(_arc, token.words, numbers))[: len(annotated.words)]
                 tokens.arcs.append(self._arcs.setdefault(arcs, arcs))
