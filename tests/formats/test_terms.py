@@ -6,7 +6,7 @@ import pytest
 from support.conllu_samples import conllu
 from support.fake_analyzer import fake_analyzer
 
-from hf_mrl import Document, read_conllu, write_conllu
+from hf_mrl import Document, load, read_conllu, write_conllu
 from hf_mrl.languages import LANGUAGES, Language
 
 GOLD = conllu("1 Isı Isı NOUN _ _ _ _ _ _")
@@ -63,3 +63,8 @@ def test_a_language_mends_and_spells_its_terms(monkeypatch):
     document = fake_analyzer(language="fi")("Puoli bkäsi")
     assert document.term_spans() == [("paa", 0, 5, 0), ("kasi", 6, 11, 1)]
     assert document.terms() == ["paa", "kasi"]
+
+
+def test_a_turkish_question_word_is_not_taken_for_its_homograph():
+    document = load("tr")("Kaç kedi kaçtı? Nasıl kaçtı?")
+    assert document.terms() == ["kedi", "kac", "kac"]

@@ -25,6 +25,8 @@ def terms(described):
         "מצווה מצוה",
         "צוהריים צהריים צהרים",
         "קופסה קופסא קפסה קֻפְסָה",
+        "גלובלי גלובאלי",
+        "נורמלי נורמאלי",
         "מילה מלה מִלָּה",
         "תפילה תפלה",
         "בוקר בֹּקֶר",
@@ -42,7 +44,17 @@ def test_spellings_share_a_term(spellings):
 
 @pytest.mark.parametrize(
     "different",
-    ["שיר שר שור שורה", "ספר סופר סיפור", "רווח רוח", "ביטוח בטוח", "מיקום מקום", "מוסמך מסמך", "יווני יוני"],
+    [
+        "שיר שר שור שורה",
+        "ספר סופר סיפור",
+        "רווח רוח",
+        "ביטוח בטוח",
+        "מיקום מקום",
+        "מוסמך מסמך",
+        "יווני יוני",
+        "התאפשר התפשר",
+        "מלאכותי מלכותי",
+    ],
 )
 def test_different_words_do_not(different):
     assert len({term for word in different.split() for term in terms(word)}) == len(different.split())

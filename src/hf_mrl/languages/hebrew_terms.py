@@ -45,7 +45,7 @@ _KEPT_FULL = words(
     "מידור מיכון מילון מימון מינוח מינוי מינוף מיצוי מיקום מיתון ניפוץ סיכום עיגול עימוד עיסוק "
     "עיצוב עיצום פיחות פינוי פיסול פישוט פיתוח צימוד קידום קידוש קירוב קישור ריחוק ריצוף "
     "שילום שילוש שימור שיקוף שיקול תיאום תיחום ציפוי "
-    "יווני מכוון עדיין מעיין שיירה עוולה מאייר כוונה אלפיים ייצור סובלנות אוגדה"
+    "יווני מכוון עדיין מעיין שיירה עוולה מאייר כוונה אלפיים ייצור סובלנות אוגדה מלאכותי אראגון"
 )
 _OPTIONAL_LETTER = re.compile(
     # עניין, תקווה
@@ -55,6 +55,8 @@ _OPTIONAL_LETTER = re.compile(
     # תוכנה, שולחן; but after מ and ה the letter marks a passive: מוסמך is not מסמך
     "|(?<=^[^ויהמ])ו(?=[^אוי][^וי].)"
 )
+# גלובאלי, סטאטוס; but after הת the letter belongs to the root: התאפשר is not התפשר
+_FOREIGN_ALEF = re.compile("(?<=[^אוי])(?<!^[המ]ת)א(?=[^וי].)")
 _ARAMAIC_ENDING = re.compile("(?<=...[מנסת])א$")
 
 _POINTED_LETTER = re.compile("([א-ת])([\u0591-\u05c7]*)")
@@ -65,6 +67,7 @@ TO_MEDIAL = str.maketrans("ךםןףץ", "כמנפצ")
 def term_spelling(term: str) -> str:
     if len(term) < 5 or term in _KEPT_FULL:
         return term
+    term = _FOREIGN_ALEF.sub("", term) if len(term) > 5 else term
     return _OPTIONAL_LETTER.sub("", _ARAMAIC_ENDING.sub("ה", term))
 
 

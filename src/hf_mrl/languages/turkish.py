@@ -17,6 +17,9 @@ _OTHER_ABBREVIATIONS = words(
 
 _IN_ASCII = str.maketrans("çğıöşüâîû", "cgiosuaiu")
 _WITHOUT = re.compile("s[ıiuü]z", re.IGNORECASE)
+# The treebanks tag these as pronouns, nouns, numerals or adverbs by turns.
+_QUESTION_WORDS = words("kim ne nere kaç kaçıncı hangi nasıl neden niçin niye")
+_HOMOGRAPHS = {("kaç", "VERB"), ("neden", "NOUN")}  # "to flee" and "cause"
 
 _PRONOUNS = words(
     "ben sen o biz siz bizler sizler onlar bu şu bunlar şunlar kim kimler ne neler bura şura ora nere "
@@ -38,6 +41,8 @@ def _term_words(parts: list[Word]) -> list[Word]:
     """Keep -siz, "without", in the term, where a treebank cuts it off or leaves it out of the lemma."""
     first = parts[0]
     text, lemma = "".join([part.form for part in parts]), first.lemma or first.form
+    if lemma in _QUESTION_WORDS and first.upos != "PROPN" and (lemma, first.upos) not in _HOMOGRAPHS:
+        return [replace(first, upos="PRON"), *parts[1:]]
     if first.upos == "PROPN" or not (without := _WITHOUT.search(text, len(lemma))):
         return parts
     return [replace(first, lemma=text[: without.end()], end=parts[-1].end)]
