@@ -121,6 +121,19 @@ def test_learns_other_ends_of_sentences():
     assert shown(fitted(["Good morning all", "See you soon"]), "Come in Sit down") == "Come in ¶ Sit down"
 
 
+def test_headings_do_not_teach_that_a_sentence_ends_anywhere():
+    splitter = fitted(["Early life", "He was born|.", "Notes (|2012|)", "He left|.", "He came back|."])
+    assert len(splitter.split("In his life He wrote Notes (2012) He says.")) == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "text"),
+    [("he", "דנה לוי (נולדה ב-1987) היא זמרת."), ("tr", "Bu karara Başbakan ve dükkânın sahibi tuz ekledi.")],
+)
+def test_the_shipped_models_end_no_sentence_before_its_stop(model, text):
+    assert len(hf_mrl.load(model).splitter.split(text)) == 1
+
+
 def test_no_treebank_cuts_times_prices_or_links():
     splitter = fitted(["At 10|:|30 pay $|4|.|50 on shop|.|com now|."])
     assert shown(splitter, "At 11:45 pay $7.25 on cafe.com now.") == "At 11:45 pay $7.25 on cafe.com now ."

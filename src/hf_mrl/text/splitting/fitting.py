@@ -53,15 +53,32 @@ def learn_habits(sentences: Sequence[Sentence], normalizer: Normalizer, learn_se
 
 
 def _paragraphs(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
+    sentences = [each for each in sentences if each.tokens]
     groups: list[list[Sentence]] = []
+    has_headings = _has_unmarked_headings(sentences)
     for sentence in sentences:
-        if not sentence.tokens:
-            continue
-        opens = any(re.match(r"#\s*new(par|doc)", line) for line in sentence.comments or ())
-        if opens or not groups:
+        if not groups or _opens(sentence, "par|doc") or (has_headings and _lacks_stop(groups[-1][-1])):
             groups.append([])
         groups[-1].append(sentence)
     return groups
+
+
+def _has_unmarked_headings(sentences: Sequence[Sentence]) -> bool:
+    """Whether those without a stop are headings and list items, whose line breaks the treebank has lost.
+
+    Laid out as running text, they would teach that sentences end after a bracket or a noun.
+    """
+    bare = sum(_lacks_stop(each) and each.tokens[-1].text[0].isalnum() for each in sentences)
+    is_minority = _BARE_END_SHARE * len(sentences) < bare < len(sentences) / 2
+    return is_minority and not any(_opens(each, "par") for each in sentences)
+
+
+def _opens(sentence: Sentence, units: str) -> bool:
+    return any(re.match(rf"#\s*new({units})", line) for line in sentence.comments or ())
+
+
+def _lacks_stop(sentence: Sentence) -> bool:
+    return not any(STOPS.intersection(token.text) for token in sentence.tokens[-2:])
 
 
 def _lay_out(sentences: list[Sentence]) -> _Gold:
@@ -155,7 +172,7 @@ def _list_stops(habits: Habits, sentences: Sequence[Sentence], normalizer: Norma
         describe(sentence.tokens[-1].text, normalizer)
         for group in _paragraphs(sentences)
         for sentence in group[:-1]
-        if not any(STOPS.intersection(token.text) for token in sentence.tokens[-2:])
+        if _lacks_stop(sentence)
     ]
     signs = Counter(atom.key[0] for atom in unstopped if atom.kind not in WORDS)
     habits.stops = sorted(sign for sign, count in signs.items() if count >= _LEAST_COUNT)
