@@ -104,6 +104,7 @@ class Recipe:
             options += NEW_STUDENT.split()
         self.train("model", STUDENT_BATCH_TOKENS, *options, "--name", self.name)
         settings = checkpoints.read_json(self.work / "model", checkpoints.PROCESSOR)
+        settings["about"]["licence"] = self.model.licence  # The base is ours too, so it adds no terms.
         used = dict.fromkeys(self.model.sources())
         settings["about"]["sources"] = [{"name": s.name, "licence": s.licence, "use": use} for s, use in used]
         checkpoints.write_json(self.work / "model", checkpoints.PROCESSOR, settings, indent=True)

@@ -1,23 +1,17 @@
 #!/usr/bin/env bash
-# Rebuild a shipped CATS model. The Hebrew one needs Hspell.
+# Rebuild cats-arabic or cats-turkish.
 #
-#     recipes/cats.sh DATA hebrew|arabic|turkish OUT
+#     recipes/cats.sh DATA arabic|turkish OUT
 #
 # First a quick teacher labels much raw text, and a student trains on that: one to two hours on one core.
-# For Hebrew and Arabic, a teacher with a transformer then labels the sentences that this student finds hardest,
+# For Arabic, a teacher with a transformer then labels the sentences that this student finds hardest,
 # and the student goes on with those: an hour and a half more. The same command goes on with a stopped run.
 set -euo pipefail
 data=$1 name=$2 out=$3
 recipes=$(dirname "$0")
 
-# HeQ and XQuAD are left out of the text, because the retrieval benchmark is made from them.
+# XQuAD is left out of the text, because the retrieval benchmark is made from it.
 case $name in
-hebrew)
-    language=he treebank=Hebrew-HTB licence=4.0 quick_epochs=20 slow_epochs=16 novelty=3 batch=80
-    analysers=(hspell "$data/lexicons/UDLex_Hebrew-Apertium.conllul.bz2")
-    texts=("$data"/text/he/{parashoot,architecture,svlm,knesset}*)
-    first=(--text "${texts[@]}" --novelty 2 --epochs 7 --batch-size 80 --minutes 50)
-    ;;
 arabic)
     language=ar treebank=Arabic-PADT licence=3.0 quick_epochs=12 slow_epochs=10 novelty=1 batch=60
     analysers=("$data/lexicons/UDLex_Arabic-Apertium-E.conllul.bz2")
@@ -32,7 +26,7 @@ turkish)
     first=(--text "${texts[@]}" --novelty 1 --epochs 6 --batch-size 80 --minutes 31)
     ;;
 *)
-    echo "unknown language $name; choose hebrew, arabic or turkish" >&2
+    echo "unknown language $name; choose arabic or turkish" >&2
     exit 2
     ;;
 esac
@@ -56,9 +50,7 @@ build "$out-slow" "${teacher[@]}" --encoder FacebookAI/xlm-roberta-base --cache 
 python "$recipes/hard_sentences.py" "$out-hard" --student "$student" --teacher "$out-slow" --text "${texts[@]}" \
     --without "$folder"/*-{dev,test}.conllu --novelty "$novelty" --tokens 800000
 again=(train cats --labelled "$out-hard"/*.gz --most-strings 0 --batch-size "$batch" "${about[@]}")
-second=$out
-[[ $name == arabic ]] && second=$out-second
+second=$out-second
 build "$second" "${again[@]}" --from "$student" --epochs 8 --learning-rate 2e-3 --evaluations 8 --config dropout=0.15
-# Arabic's best checkpoint comes early, while the learning rate is still high.
-[[ $name == hebrew ]] ||
-    build "$out" "${again[@]}" --from "$second" --epochs 1 --learning-rate 7e-4 --evaluations 1 --config dropout=0.25
+# The best checkpoint comes early, while the learning rate is still high.
+build "$out" "${again[@]}" --from "$second" --epochs 1 --learning-rate 7e-4 --evaluations 1 --config dropout=0.25

@@ -42,10 +42,11 @@ FLOORS = {
     "cats-hebrew": {
         "Tokens": 99.8,
         "Sentences": 99.1,
-        "Words": 97.5,
-        "UPOS": 95.3,
-        "UFeats": 94.4,
-        "Lemmas": 95.7,
+        "Words": 97.85,
+        "UPOS": 95.8,
+        "UFeats": 94.8,
+        "Lemmas": 96.3,
+        "LAS": 84.9,
     },
     "cats-arabic": {"Tokens": 99.8, "Sentences": 79.8, "Words": 98.85, "UPOS": 95.85},
     "cats-turkish": {

@@ -12,7 +12,7 @@ from transformers.pipelines import PIPELINE_REGISTRY, Pipeline
 
 from hf_mrl.checkpoints.cards import TASK
 from hf_mrl.checkpoints.graphs import is_exportable
-from hf_mrl.checkpoints.locating import hub_options, model_path, short_names
+from hf_mrl.checkpoints.locating import hub_options, model_path
 from hf_mrl.documents import Document
 from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.inference.loading import load
@@ -117,9 +117,8 @@ class MorphologicalAnalysisPipeline(Pipeline):
         return {}, options, {}
 
 
-_DEFAULT = {"model": ("he" if "he" in short_names() else "cats-hebrew", None)}
 PIPELINE_REGISTRY.register_pipeline(
-    TASK, MorphologicalAnalysisPipeline, pt_model=_ModelByName, default=_DEFAULT, type="text"
+    TASK, MorphologicalAnalysisPipeline, pt_model=_ModelByName, default={"model": ("he", None)}, type="text"
 )
 # With these, whichever of them its version has, `pipeline` asks the Hub about a name before it loads it.
 _module = sys.modules["transformers.pipelines"]
