@@ -1,7 +1,6 @@
 """Several treebanks, corpora of entities, and labelled or generated text, in one training run."""
 
 import json
-from itertools import product
 
 import numpy as np
 import pytest
@@ -11,7 +10,7 @@ from support.toy_cats import SMALL
 import hf_mrl
 from hf_mrl import Document, Treebank, write_conllu
 from hf_mrl.cli import main
-from hf_mrl.heads.entities import _biose, _may_follow, best_labels
+from hf_mrl.heads.entities import _biose, best_labels
 from hf_mrl.text.normalizer import Normalizer
 from hf_mrl.training.mixing import assign_dev, group_files, mix, without_texts
 
@@ -87,15 +86,24 @@ def test_files_are_grouped_into_treebanks_and_find_their_dev_sets(tmp_path):
     assert assign_dev(groups, devs, "utf-8") == [None, devs[1], devs[0]]
 
 
-def test_the_best_labels_are_those_of_brute_force():
-    follows, random = _may_follow(_biose(["A", "B"])), np.random.default_rng(0)
-    lengths = np.array([1, 2, 3, 4] * 3)
-    scores = random.normal(size=(lengths.sum(), len(follows)))
-    expected = []
-    for rows in np.split(scores, lengths.cumsum()[:-1]):
-        paths = (p for p in product(range(len(follows)), repeat=len(rows)) if follows[(0, *p), (*p, 0)].all())
-        expected += max(paths, key=lambda path: rows[range(len(rows)), path].sum())
-    assert best_labels(scores, lengths, follows).tolist() == expected
+@pytest.mark.parametrize(
+    ("sentences", "expected"),
+    [
+        ([[{"B-A": 0.9}, {"I-A": 0.4}, {"E-A": 0.9}, {}]], ["B-A", "I-A", "E-A", ""]),
+        ([[{"S-A": 0.4}, {"S-A": 0.3}]], ["S-A", ""]),
+        ([[{"B-A": 0.9}, {"I-A": 0.2}, {"E-A": 0.9}]], ["", "", ""]),
+        ([[{"B-A": 0.9}, {"E-B": 0.9}]], ["", ""]),
+        ([[{"B-A": 0.9}], [{"E-A": 0.6, "S-B": 0.38}]], ["", "S-B"]),
+        ([[{"B-A": 0.55, "S-B": 0.44}, {"E-A": 0.5}]], ["B-A", "E-A"]),
+        ([[{"B-A": 0.55, "S-B": 0.44}, {"E-A": 0.4}]], ["S-B", ""]),
+        ([[{"B-A": 0.9}, {"B-A": 0.55, "I-A": 0.44}, {"E-A": 0.9}]], ["", "B-A", "E-A"]),
+    ],
+)
+def test_a_mention_is_as_likely_as_its_least_likely_label(sentences, expected):
+    labels, words = _biose(["A", "B"]), [word for each in sentences for word in each]
+    chances = [[1 - sum(word.values()), *(word.get(label, 1e-9) for label in labels[1:])] for word in words]
+    best = best_labels(np.log(chances), np.array(list(map(len, sentences))))
+    assert [labels[each] for each in best] == expected
 
 
 def in_other_scheme(sentences):

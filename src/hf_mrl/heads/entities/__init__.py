@@ -1,6 +1,7 @@
 """The head for named entities, and for any other column of BIO or BIOSE labels."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Self
 
@@ -15,7 +16,6 @@ from hf_mrl.nn.ragged import (
     Array,
     Arrays,
     lengths_of,
-    owners_of,
     positions,
     ranges,
     starts_of,
@@ -25,10 +25,12 @@ from hf_mrl.runtime.backend import Backend
 
 _PLACES = "BIES"
 _AS_BIO = {"S-": "B-", "E-": "I-"}
+# A mention raises the expected F1 if its probability is above half of that F1.
+_LEAST_SCORE = math.log(0.35)
 
 
 class EntityHead(SentenceHead):
-    """Scores BIOSE labels, and takes the likeliest sequence in which every mention opens and closes.
+    """Scores BIOSE labels, and keeps the mentions whose labels are all likely enough.
 
     `written` has, for each key of `Word.labels`, how its gold writes "outside" and then B, I, E and S of each
     category.
@@ -39,7 +41,6 @@ class EntityHead(SentenceHead):
     def __init__(self, written: dict[str, list[str]]) -> None:
         self.written = dict(sorted(written.items()))
         self._biose = {key: _biose(label[2:] for label in each[1::4]) for key, each in self.written.items()}
-        self._follows = {key: _may_follow(labels) for key, labels in self._biose.items()}
 
     @classmethod
     def fit(cls, text: TrainingText) -> Self | None:
@@ -105,7 +106,7 @@ class EntityHead(SentenceHead):
             for scores, some in zip(columns, found, strict=True):
                 scores[places] = some[rows]
         return {
-            key: np.array(written, object)[best_labels(scores, lengths, self._follows[key])].tolist()
+            key: np.array(written, object)[best_labels(scores, lengths)].tolist()
             for (key, written), scores in zip(self.written.items(), columns, strict=True)
         }
 
@@ -122,42 +123,36 @@ def mention_columns(tokens: Iterable[AnnotatedToken]) -> dict[str, set[str]]:
     }
 
 
-def best_labels(scores: Array, lengths: Array, follows: Array) -> Array:
-    """The likeliest labels in which each `follows` the one before it, with label 0 around each sentence.
-
-    `scores` is (words, labels). Only a sentence whose best labels do not fit together needs a search.
-    """
-    best, starts = scores.argmax(axis=1), starts_of(lengths)
-    previous, lasts = np.concatenate([[0], best[:-1]]), starts + lengths - 1
-    previous[starts] = 0
-    fits = follows[previous, best]
-    fits[lasts] &= follows[best[lasts], 0]
-    if fits.all():
-        return best
-    costs = np.where(follows, 0, -np.inf)
-    for sentence in np.unique(owners_of(lengths)[~fits]):
-        words = slice(starts[sentence], starts[sentence] + lengths[sentence])
-        best[words] = _viterbi(scores[words], costs)
-    return best
+def best_labels(scores: Array, lengths: Array) -> Array:
+    """Each word's label, for log-probabilities (words, labels). Of overlapping mentions the likelier wins."""
+    best = [0] * len(scores)
+    for _, start, end, category in sorted(_likely_mentions(scores, lengths), reverse=True):
+        if not any(best[start:end]):
+            begin, inside, last, single = range(4 * category + 1, 4 * category + 5)
+            best[start:end] = [begin, *[inside] * (end - start - 2), last] if end - start > 1 else [single]
+    return np.array(best, np.int64)
 
 
-def _viterbi(scores: Array, costs: Array) -> list[int]:
-    totals = np.empty(scores.shape)
-    totals[0] = scores[0] + costs[0]
-    for word in range(1, len(scores)):
-        totals[word] = scores[word] + (totals[word - 1][:, None] + costs).max(axis=0)
-    path = [0]
-    for row in totals[::-1]:
-        path.append(int((row + costs[:, path[-1]]).argmax()))
-    return path[:0:-1]
+def _likely_mentions(scores: Array, lengths: Array) -> Iterator[tuple[float, int, int, int]]:
+    """The score, start, end and category of each. A mention is as likely as its least likely label."""
+    words, labels = np.nonzero(scores[:, 1:] > _LEAST_SCORE)
+    firsts = set(starts_of(lengths).tolist())
+    # For a word and a category, the score and start of the best mention that it could go on with.
+    unfinished: dict[tuple[int, int], tuple[float, int]] = {}
+    for word, label, score in zip(
+        words.tolist(), labels.tolist(), scores[words, labels + 1].tolist(), strict=True
+    ):
+        category, place = label // 4, _PLACES[label % 4]
+        so_far = (score, word) if place in "BS" else unfinished.get((word, category))
+        if so_far is None:
+            continue
+        score, start = min(score, so_far[0]), so_far[1]
+        if place in "ES":
+            yield score, start, word + 1, category
+        elif word + 1 not in firsts:
+            key = word + 1, category
+            unfinished[key] = max((score, start), unfinished.get(key, (score, start)))
 
 
 def _biose(categories: Iterable[str]) -> list[str]:
     return ["", *(f"{place}-{category}" for category in categories for place in _PLACES)]
-
-
-def _may_follow(labels: Sequence[str]) -> Array:
-    """(earlier, later): the category that the one leaves open must be that which the other goes on with."""
-    left_open = np.array([label[2:] if label[:1] in ("B", "I") else "" for label in labels])
-    continued = np.array([label[2:] if label[:1] in ("I", "E") else "" for label in labels])
-    return left_open[:, None] == continued
