@@ -39,6 +39,26 @@ def test_a_base_that_is_better_on_dev_is_what_is_saved(architecture, tmp_path_fa
     assert hf_mrl.load(tmp_path, backend="torch").info.stamp in (tmp_path / "README.md").read_text("utf-8")
 
 
+def test_the_last_weights_are_saved_on_request_though_they_are_worse(tmp_path_factory, tmp_path, capsys):
+    options = ["--train", toy_corpus(tmp_path_factory) / "dev.conllu", "--from", toy_cats(tmp_path_factory)]
+    options += [
+        "--learning-rate",
+        RUINOUS,
+        "--epochs",
+        2,
+        "--evaluations",
+        2,
+        "--out",
+        tmp_path,
+        "--keep-last",
+    ]
+    capsys.readouterr()
+    assert main(["train", "cats", *map(str, options)]) == 0
+    lines = [line for line in capsys.readouterr().err.splitlines() if ": words " in line]
+    before, *_, last, saved = (line.partition(": words ")[2] for line in lines)
+    assert saved == last != before
+
+
 def test_a_trainer_pushes_the_better_base_and_can_train_again(tmp_path_factory, tmp_path):
     trainer = toy_trainer(tmp_path_factory, tmp_path / "run", learning_rate=RUINOUS)
     model = trainer.model

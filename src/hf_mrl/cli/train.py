@@ -238,6 +238,7 @@ def _add_shared_options(
     add("--weight-decay", type=float)
     add("--minutes", type=positive_float, help="shorten the schedule to end within this time")
     add("--evaluations", type=positive_int, help="how often to score dev and save (default: 10)")
+    add("--keep-last", action="store_true", help="save the last weights, and not those that are best on dev")
     add("--seed", type=int)
     add("--device", help="cpu, or a torch device such as cuda:1 or mps (default: a GPU if there is one)")
     add("--bf16", action=argparse.BooleanOptionalAction, help="mixed precision (default: where it pays)")

@@ -48,6 +48,7 @@ def train_model(design: Design, treebanks: Sequence[Treebank], settings: RunSett
         processing_class=model.processor,
         encoder_learning_rate=settings.encoder_learning_rate,
         minutes=settings.minutes,
+        may_keep_base=not settings.keep_last,
         **design.trainer_options(treebanks),
     )
     _report_on_standard_error(trainer)

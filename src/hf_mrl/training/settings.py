@@ -28,6 +28,7 @@ class RunSettings:
     weight_decay: float | None = None
     minutes: float | None = None
     evaluations: int = 10
+    keep_last: bool = False
     seed: int = 1
     device: str | None = None
     bf16: bool | None = None
@@ -78,7 +79,7 @@ def training_arguments(settings: RunSettings, defaults: Schedule) -> Any:
         logging_steps=interval,
         logging_nan_inf_filter=False,
         save_total_limit=2,
-        load_best_model_at_end=True,
+        load_best_model_at_end=not settings.keep_last,
         seed=settings.seed,
         use_cpu=device.type == "cpu",
         bf16=defaults.bf16 and has_bf16(device) if settings.bf16 is None else settings.bf16,

@@ -43,6 +43,7 @@ class MrlTrainer(HubTrainer):
         sources: how to draw an epoch from `train_dataset`; by default, every example once.
         encoder_learning_rate: the rate of a pretrained transformer, which needs a far lower one.
         minutes: a time limit, within which the learning rate still decays to zero.
+        may_keep_base: False leaves the base out of the candidates.
         muon: whether Muon trains the hidden layers, and AdamW only the rest.
         scored_fields: the fields of a word to score on dev; by default, all that the model fills.
     """
@@ -53,6 +54,7 @@ class MrlTrainer(HubTrainer):
         sources: Sequence[Portion] | None = None,
         encoder_learning_rate: float = 4e-5,
         minutes: float | None = None,
+        may_keep_base: bool = True,
         muon: bool = False,
         scored_fields: Sequence[str] | None = None,
         **kwargs: Any,
@@ -61,6 +63,7 @@ class MrlTrainer(HubTrainer):
         self.sources, self.encoder_learning_rate, self.muon = sources, encoder_learning_rate, muon
         self.model_accepts_loss_kwargs = False
         self.scored_fields = scored_fields or self.processing_class.fields
+        self.may_keep_base = may_keep_base
         self._base: Any = None
         self._beaten: dict[str, Any] | None = None
         if self.args.n_gpu > 1:  # DataParallel would cut our flat batches in the middle of their tokens.
@@ -96,7 +99,7 @@ class MrlTrainer(HubTrainer):
 
     def finish(self) -> None:
         super().finish()
-        if self._base is None:
+        if self._base is None or not self.may_keep_base:
             return
         metric = str(self.args.metric_for_best_model).removeprefix("eval_")
         theirs, ours = (self.evaluate_other(each)[f"base_{metric}"] for each in (self._base, self.model))
