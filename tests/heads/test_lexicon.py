@@ -46,11 +46,11 @@ class Cuts:
         return [np.log(np.stack([keeps, 1 - keeps + 1e-9], axis=1))]
 
 
-def lemma_of(word, upos, keeps, normalizer, listed=()):
+def lemma_of(word, upos, keeps, normalizer, listed=(), dictionary=DICTIONARY):
     """`keeps` has the probability that each letter stays."""
     characters = CharacterVocabulary.fit([(word, (), 9)], normalizer, most_strings=9, gold={word: 9})
     edits = EditSet.fit([lemma_edits("abc", "a", normalizer)], most=9, least_count=1)
-    head = LemmaHead(edits, DICTIONARY, characters)
+    head = LemmaHead(edits, dictionary, characters)
     head.add_lemmas(listed)
     arrays = {"states": None, "inputs": np.zeros((4, 1), int), "labels": np.zeros((1, 1), int)}
     tags = [(upos, None, None, None)]
@@ -74,6 +74,13 @@ def lemma_of(word, upos, keeps, normalizer, listed=()):
 )
 def test_a_known_and_well_spelt_lemma_wins(word, upos, keeps, listed, lemma, normalizer):
     assert lemma_of(word, upos, keeps, normalizer, listed) == lemma
+
+
+@pytest.mark.parametrize(("listed", "word"), [("الكتب", "كتب"), ("كتب", "الكتب")])
+def test_an_arabic_noun_has_one_lemma_with_and_without_its_article(listed, word):
+    dictionary, normalizer = {f"{listed}\tNOUN": "كتاب", f"{listed}\tPROPN": "كتاب"}, Normalizer("ar")
+    lemmas = [lemma_of(word, upos, [1] * 5, normalizer, dictionary=dictionary) for upos in ("NOUN", "PROPN")]
+    assert lemmas == ["كتاب", word]
 
 
 def test_a_made_up_function_word_is_impossible_and_an_unlisted_one_unlikely(normalizer):

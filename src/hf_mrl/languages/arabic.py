@@ -23,6 +23,12 @@ _CLOSED_CLASSES = {
 }
 _ONE_SPELLING = str.maketrans("أإآؤئةى", "اااءءهي")
 _ARTICLES = re.compile("^(?:ال(?=...))+")
+# Only its sentence tells the noun جنسية ("nationality") from the feminine of جنسي, and a query has none.
+# The name of a people keeps its plural ending in its lemma.
+_ENDING = re.compile("(?<=...ي)[ها]$|(?<=.....)(ون|ين|ات)$")
+# As in اعتراض, whose verb is اعترض.
+_VERBAL_NOUN = re.compile("^(ا...+)ا(.)$")
+_ALSO_NOUNS = words("امام خلف خارج داخل مثل مقابل وسط قرب شرق غرب شمال جنوب")
 # The letters that a word's pattern adds to its root: a prefix, the long vowels and the feminine ending.
 _ROOT_LETTER = re.compile("^(مست|است|مت|من|ان|[متأإا])|([^اآويىة])")
 _FUNCTION_WORDS = {
@@ -38,20 +44,31 @@ def pattern_of(lemma: str) -> str:
 
 
 def _term_words(words: list[Word]) -> list[Word]:
-    """PADT leaves many function words unanalysed, as X."""
-    if words[-1].upos != "X" or words[-1].form.translate(_ONE_SPELLING) not in _FUNCTION_WORDS:
-        return words
-    return [*words[:-1], replace(words[-1], upos="PART")]
+    """PADT leaves many function words unanalysed, as X. Some of its prepositions are nouns too."""
+    *others, last = words
+    if last.upos == "X" and last.form.translate(_ONE_SPELLING) in _FUNCTION_WORDS:
+        return [*others, replace(last, upos="PART")]
+    if last.upos == "ADP" and last.form.translate(_ONE_SPELLING) in _ALSO_NOUNS:
+        return [*others, replace(last, upos="NOUN")]
+    return words
 
 
 def _term_spelling(term: str) -> str:
     """A name's lemma keeps its article. Without hamzas, that cannot be told from the start of إلغاء."""
-    return _ARTICLES.sub("", term.translate(_ONE_SPELLING))
+    term = _ENDING.sub("", _ARTICLES.sub("", term.translate(_ONE_SPELLING)))
+    return _VERBAL_NOUN.sub(r"\1\2", term)
 
 
 def _lemma_spelling(lemma: str) -> str:
     """Some letters stand only at the end of a word, and others only before a suffix."""
     return re.sub("ة(?=.)", "ت", re.sub("(?<=ا)[ؤئ]$", "ء", lemma))
+
+
+def _with_other_article(form: str, upos: str | None) -> str | None:
+    """The treebank may have a broken plural only with its article, or only without."""
+    if upos not in ("NOUN", "ADJ"):
+        return None
+    return form[2:] if form.startswith("ال") else f"ال{form}"
 
 
 ARABIC = Language(
@@ -71,5 +88,6 @@ ARABIC = Language(
     term_spelling=_term_spelling,
     closed_classes=_CLOSED_CLASSES,
     lemma_spelling=_lemma_spelling,
+    same_lemma_form=_with_other_article,
     stand_ins=("مشروع", "بلد"),
 )

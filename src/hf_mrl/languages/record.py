@@ -48,6 +48,7 @@ class Language:
         closed_classes: For each UPOS tag that takes no new words, the forms and lemmas that a treebank may
             lack, without its underscores. A model makes up no other word of such a class.
         lemma_spelling: Mends a lemma that a model has made by changing a word's letters.
+        same_lemma_form: For a form and its UPOS, another form that must have the same lemma, or None.
         stand_ins: Common nouns that between them take every affix. To read the affixes on a word of a user's
             dictionary, a model is shown them on these.
     """
@@ -80,4 +81,5 @@ class Language:
     term_spelling: Callable[[str], str] = str
     closed_classes: Mapping[str, Set[str]] = field(default_factory=dict)
     lemma_spelling: Callable[[str], str] = str
+    same_lemma_form: Callable[[str, str | None], str | None] | None = None
     stand_ins: tuple[str, ...] = ()

@@ -149,7 +149,7 @@ class LemmaHead(Head):
         """
         scripts, language = self.characters.scripts, self.characters.normalizer.language
         pairs = zip(words, tags, strict=True)
-        found = [self._look_up(_key(word[0], each[0], self.scheme), each[1]) for word, each in pairs]
+        found = [self._in_dictionary(word[0], each[0], each[1]) for word, each in pairs]
         unlisted = [i for i, lemma in enumerate(found) if lemma is None and scripts.is_native(words[i][1])]
         if unlisted:
             texts = [words[index][1] for index in unlisted]
@@ -165,6 +165,13 @@ class LemmaHead(Head):
                 lemma = scripts.mend_lemma(lemma or stem or form, stem, each[0], prefix) or stem
             lemmas.append(lemma or form)
         return lemmas
+
+    def _in_dictionary(self, form: str, upos: str | None, feats: str | None) -> str | None:
+        lemma = self._look_up(_key(form, upos, self.scheme), feats)
+        same_lemma_form = self.characters.normalizer.rules.same_lemma_form
+        if not lemma and same_lemma_form and (other := same_lemma_form(form, upos)):
+            return self._look_up(_key(other, upos, self.scheme), feats)
+        return lemma
 
     def _look_up(self, key: str, feats: str | None) -> str | None:
         lemma = self.dictionary.get(key)

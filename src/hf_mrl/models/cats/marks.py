@@ -98,7 +98,7 @@ class Marks:
         for lemma, (upos, feats, *_), form in zip(lemmas, tags, forms, strict=True):
             marked = self._on_lemma(lemma, upos, form)
             if marked == lemma and (upos == "NOUN" or feats == "Foreign=Yes"):
-                marked = max((self._on_lemma(lemma, each) for each in _OTHER_TAGS), key=len)
+                marked = max((self.lemmas.get(f"{lemma}\t{each}", lemma) for each in _OTHER_TAGS), key=len)
             found.append(marked)
         return found
 
