@@ -38,6 +38,15 @@ def test_the_model_keeps_a_spelling_that_is_common_or_that_the_treebank_uses():
     assert spellings.choose("اسم", "اسم", is_last=True) == "اسم"
 
 
+def test_a_word_of_two_letters_keeps_the_model_s_spelling():
+    assert fitted(*["اب"] * 9).choose("أب", "اب", is_last=False) == "أب"
+
+
+def test_a_fine_tuned_model_knows_the_words_of_its_base():
+    assert fitted().inherit(fitted("أرض")).choose("ارض", "ارض", is_last=True) == "أرض"
+    assert Spellings().inherit(fitted("أرض")) == Spellings()
+
+
 def test_other_edits_are_left_alone():
     assert fitted("ارض").choose("ار_", "ارض", is_last=False) == "ار_"
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, product
 
 from hf_mrl.heads.edits import WordPlan
@@ -18,6 +18,8 @@ _MOST_WORDS = 40_000
 _MOST_CANDIDATES = 256
 # The model's spelling gives way to one that is this many times as common.
 _MARGIN = 3
+# A shorter word is too easily another one, as أب ("father") is آب ("August").
+_SHORTEST_RESPELT = 3
 
 
 @dataclass
@@ -66,6 +68,10 @@ class Spellings:
         settled = {word.form for token in split for word in token.words}.intersection(kept)
         return cls(swaps, {word: counts[word] for word in kept[:_MOST_WORDS]}, sorted(settled))
 
+    def inherit(self, base: "Spellings") -> "Spellings":
+        """With the words that `base` counted too, in what may have been far more text."""
+        return replace(self, counts=dict(Counter(self.counts) | Counter(base.counts))) if self.swaps else self
+
     def spell(self, plan: WordPlan, token: str) -> str:
         form, letters = plan.spell(token), token[plan.start : plan.end]
         return self.choose(form, letters, is_last=plan.end == len(token)) if self.swaps else form
@@ -73,6 +79,8 @@ class Spellings:
     def choose(self, form: str, letters: str, *, is_last: bool) -> str:
         """The spelling for a word that the model has written as `form`, from these `letters` of its token."""
         if len(form) != len(letters) or form in self._settled or self._swapped.isdisjoint(letters):
+            return form
+        if len(form) < _SHORTEST_RESPELT:
             return form
         options = [place[0] + self.swaps.get(place, "") for place in _places(letters, is_last=is_last)]
         if not all(map(str.__contains__, options, form)):

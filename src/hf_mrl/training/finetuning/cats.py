@@ -39,7 +39,7 @@ def _merge(old: CatsProcessor, new: CatsProcessor) -> CatsProcessor:
         ],
         schemes=new.schemes,
         marks=new.marks,
-        spellings=new.spellings,
+        spellings=new.spellings.inherit(old.spellings),
         subwords=old.subwords,
         hints=old.hints,
     )
