@@ -1,6 +1,7 @@
 """The routes."""
 
 import asyncio
+import warnings
 from collections.abc import Awaitable, Callable, Sequence
 from importlib.resources import files
 from typing import Any
@@ -45,14 +46,17 @@ def create_app(
     """
     scheduler = Scheduler(catalogue, workers)
     limits = limits or Limits()
-    app = FastAPIOffline(
-        title="hf_mrl",
-        version=__version__,
-        redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None},
-        # Traces would record a query, which may hold text.
-        telemetry={"exclude": lambda _: True, "auto_configure": False},
-    )
+    with warnings.catch_warnings():
+        # It passes FastAPI arguments that are deprecated, which a user can do nothing about.
+        warnings.filterwarnings("ignore", module="fastapi_offline")
+        app = FastAPIOffline(
+            title="hf_mrl",
+            version=__version__,
+            redoc_url=None,
+            swagger_ui_parameters={"validatorUrl": None},
+            # Traces would record a query, which may hold text.
+            telemetry={"exclude": lambda _: True, "auto_configure": False},
+        )
 
     @app.post("/analyze", openapi_extra=_described(_JSON, Question.model_json_schema()))
     async def analyze(request: Request) -> Response:
