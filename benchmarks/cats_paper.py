@@ -10,7 +10,7 @@ The options go to the training command. SYSTEM is
     bert-tokens                 multilingual BERT's word pieces
     udpipe, stanza              the models in the folder `peers` beside DATA
     pipeline                    the word classifier, on the splits of the oracle, udpipe, stanza and bert
-    parser                      our parser, over a frozen transformer, on those splits and on those of shipped
+    parser                      our parser, over a frozen transformer, on those splits
 
 Run a system after those whose output it reads. Models, output and BERT's vectors stay in WORK, by default
 runs/cats-paper, and records go to RESULTS, by default benchmarks/results/papers. SPLITS=dev leaves test out.
@@ -58,9 +58,10 @@ class Run:
         self.model, self.treebank = self.work / self.system, TREEBANKS[self.corpus]
         self.peers = self.data.parent / "peers"
         self.labels = [NER] if self.corpus == "nemo" else []
+        self.parses = self.system in ("parser", "shipped")
 
     def gold(self, split: str) -> Path:
-        if (self.corpus, self.system) == ("arabic", "parser"):  # Only the later train and test have trees.
+        if self.corpus == "arabic" and self.parses:  # Only the later train and test have trees.
             return next(self.data.glob(f"ud-later/UD_Arabic-PADT/ar_padt-*{split}*.conllu"))
         if self.corpus != "nemo":
             return next(self.data.glob(f"ud-2.5/*/{self.treebank}-ud-{split}.conllu"))
@@ -68,6 +69,9 @@ class Run:
         if not path.exists():
             path.write_text(nemo_conllu(self.data / "nemo", split), encoding="utf-8")
         return path
+
+    def has_trees(self, split: str) -> bool:
+        return (self.corpus, split) != ("arabic", "dev")
 
     def output(self, system: str, split: str) -> Path:
         return self.gold(split) if system == "oracle" else self.work / f"{system}.{split}.conllu"
@@ -95,7 +99,7 @@ class Run:
             scores["NER"] = labelled_entity_score(gold, predicted, label=NER)
         if not self.labels and any(word.upos for word in words):
             scores["POS"] = segmentation_score(gold, predicted, with_upos=True)
-        if self.system == "parser":
+        if self.parses and self.has_trees(split):
             scores["DEP"] = mset_score(gold, predicted, fields=("form", "head", "deprel"))
         figures = percentages(scores)
         if (split, name) == ("dev", "own"):
@@ -181,18 +185,17 @@ def run_peer(run: Run) -> None:
 
 def run_pipeline(run: Run) -> None:
     options = ["--system", "classifier", *(["--label", NER] if run.labels else [])]
-    label_words(run, run.train("paper-cats", *options).analyzer, SPLITS, PIPELINE_SPLITTERS)
+    label_words(run, run.train("paper-cats", *options).analyzer, SPLITS)
 
 
 def run_parser(run: Run) -> None:
     teacher = ["--encoder", PARSER_ENCODER, "--freeze-encoder", "--cache", run.cache, "--no-augment"]
-    with_trees = [split for split in SPLITS if (run.corpus, split) != ("arabic", "dev")]
-    label_words(run, run.train("cats", *teacher).analyzer, with_trees, (*PIPELINE_SPLITTERS, "shipped"))
+    label_words(run, run.train("cats", *teacher).analyzer, list(filter(run.has_trees, SPLITS)))
 
 
-def label_words(run: Run, analyzer: hf_mrl.Analyzer, splits: Sequence[str], splitters: Sequence[str]) -> None:
+def label_words(run: Run, analyzer: hf_mrl.Analyzer, splits: Sequence[str]) -> None:
     """Score the analyser on the words of each splitter that has been run."""
-    for split, splitter in product(splits, splitters):
+    for split, splitter in product(splits, PIPELINE_SPLITTERS):
         if (path := run.output(splitter, split)).exists():
             documents = run.read(path)
             for word in (word for document in documents for word in document.words):

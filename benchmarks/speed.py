@@ -24,7 +24,6 @@ from timing.processes import hold_to
 from timing.systems import KINDS
 from timing.texts import Texts
 
-from hf_mrl.checkpoints.locating import short_names
 from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.textfile import write_atomically
 
@@ -44,7 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; or docs, which measures nothing"
     )
-    add("--model", help="the Hebrew model (default: he)")
+    add("--model", default="he", help="the Hebrew model (default: he)")
     add("--also", nargs="+", default=[], metavar="MODEL", help="more Hebrew models for the chart")
     add("--peer", nargs="+", action="extend", metavar="KIND:MODEL", help=f"KIND is one of {', '.join(KINDS)}")
     add("--peers-dir", type=Path, default=SHARED / "peers", help="where peers are found when none is named")
@@ -72,10 +71,7 @@ class Benchmark:
     def __init__(self, args: argparse.Namespace, scratch: Path) -> None:
         self.args, self.scratch = args, scratch
         self.texts = cache(lambda language: Texts(self._find(f"text/{language}/*")))
-        self.models = {
-            code: code if code in short_names() else f"cats-{name}" for code, name in LANGUAGES.items()
-        }
-        self.models["he"] = args.model or self.models["he"]
+        self.models = {code: code for code in LANGUAGES} | {"he": args.model}
 
     def peers(self) -> Rows:
         args = self.args

@@ -35,6 +35,9 @@ TEACHER = """--freeze-encoder --no-augment --learning-rate 4e-3 --weight-decay 0
 STUDENT = "--weight-decay 0.2 --evaluations 8 --config dropout=0.12"
 NEW_STUDENT = "--learning-rate 5e-3 --config context_size=192 parser_size=112 entity_size=96"
 ADAPTED_STUDENT = "--learning-rate 3.5e-3 --muon --most-strings 30000"
+# It lets rare generated forms settle, which dev does not measure. The first round's labels hold the rest.
+SECOND_ROUND = "--keep-last --learning-rate 2.5e-4 --most-strings 0 --seed 2"
+OWN_LABELS_SHARE = 0.6
 TEACHER_BATCH_TOKENS, STUDENT_BATCH_TOKENS = 1200, 2800
 # The share of the everyday sentences that a teacher reads.
 TEACHER_SENTENCES = 0.08
@@ -77,7 +80,7 @@ class Recipe:
         options += ["--analyser", *analysers, "--generated", self.sample(self.sentences, TEACHER_SENTENCES)]
         self.train("teacher", TEACHER_BATCH_TOKENS, *options, "--name", f"{self.name}-teacher")
 
-    def label(self) -> None:
+    def label(self, teacher: str = "teacher", out: str = "labels", share: float = 1) -> None:
         own = Path(__file__).with_name("everyday") / f"{self.model.module}.txt"
         known = [
             self.train_file(each)
@@ -86,9 +89,10 @@ class Recipe:
         ]
         if self.model.base:  # The student knows what its base learned from, so other sentences teach it more.
             known += sorted(self.work.with_name(self.model.base).glob("labels/*.conllu*"))
-        options = ["--text", self.work / "text.txt", "--whole", own, "--tokens", self.model.labelled_tokens]
+        tokens = round(share * self.model.labelled_tokens)
+        options = ["--text", self.work / "text.txt", "--whole", own, "--tokens", tokens]
         options += ["--known", *known, "--test", *self.held_out(), "--scheme", self.model.labelled_in]
-        run("recipes.labelling", self.work / "teacher", *options, "--out", self.work / "labels")
+        run("recipes.labelling", self.work / teacher, *options, "--out", self.work / out)
 
     def mend(self) -> None:
         self.everyday("mend", self.work / "labels", out=self.work / "mended")
@@ -96,13 +100,26 @@ class Recipe:
     def student(self) -> None:
         labelled = sorted(self.work.glob("mended/*.conllu*"))
         lemmas = ["--lemmas", self.lemmas] if self.model.lists_lemmas else []
-        options = [*self.corpora(1), *STUDENT.split(), "--labelled", *labelled, *lemmas]
-        options += ["--generated", self.sentences, "--epochs", self.model.epochs[1]]
+        common = [*self.corpora(1), *STUDENT.split(), *lemmas, "--generated", self.sentences]
+        common += ["--name", self.name]
+        options = [*common, "--labelled", *labelled, "--epochs", self.model.epochs[1]]
         if base := self.model.base:
             options += ["--from", self.work.with_name(base) / "model", *ADAPTED_STUDENT.split()]
         else:
             options += NEW_STUDENT.split()
-        self.train("model", STUDENT_BATCH_TOKENS, *options, "--name", self.name)
+        if epochs := self.model.second_round:
+            self.train("first-round", STUDENT_BATCH_TOKENS, *options)
+            self.label("first-round", "own-labels", OWN_LABELS_SHARE)
+            options = [*common, "--labelled", *sorted(self.work.glob("own-labels/*.conllu*"))]
+            options += ["--from", self.work / "first-round", *SECOND_ROUND.split(), "--epochs", epochs]
+        self.train("model", STUDENT_BATCH_TOKENS, *options)
+        if base:  # Fine-tuning may keep the base's splitter, which follows another treebank.
+            own, teachers = (
+                checkpoints.read_json(self.work / each, checkpoints.VOCABULARY)
+                for each in ("model", "teacher")
+            )
+            own["splitter"] = teachers["splitter"]
+            checkpoints.write_json(self.work / "model", checkpoints.VOCABULARY, own)
         settings = checkpoints.read_json(self.work / "model", checkpoints.PROCESSOR)
         settings["about"]["licence"] = self.model.licence  # The base is ours too, so it adds no terms.
         used = dict.fromkeys(self.model.sources())

@@ -57,6 +57,7 @@ class Model:
         analysers: the lexicons that the teacher reads.
         sentence_tokens: about how long a sentence is, which turns a batch's tokens into sentences.
         epochs: those of the teacher and of the student.
+        second_round: the student's further epochs, at a low rate and on text that it has labelled itself.
         base: the model that the student starts from, if any.
     """
 
@@ -72,6 +73,7 @@ class Model:
     analysers: Sequence[Source]
     sentence_tokens: int
     epochs: tuple[float, float]
+    second_round: float = 0
     lists_lemmas: bool = False
     base: str | None = None
 
@@ -211,8 +213,8 @@ MODELS = {
             Corpus(BOUN, BOUN_SCHEME, (0.4, 0), has_dev=False),
             _TURKISH_NAMES,
         ],
-        labelled_tokens=350_000,
-        epochs=(8, 4),
+        labelled_tokens=250_000,
+        epochs=(8, 3),
         texts=[BOUN, *TURKISH_TEXTS],
         labelled_in=IMST_SCHEME,
     ),
@@ -233,6 +235,7 @@ MODELS = {
         analysers=[UDLEX["ar"]],
         sentence_tokens=24,
         epochs=(7, 6),
+        second_round=1,
         lists_lemmas=True,
     ),
 }

@@ -34,6 +34,8 @@ LISTS["literals"] = re.findall("[ء-ي]+", " ".join([*FRAMES, *map(str, _MACROS.
 _PERSON_WEIGHTS = {"1MS": 14, "1MP": 6, "2MS": 7, "2FS": 4, "2MP": 6, "2MD": 1, "2FP": 1}
 _PERSON_WEIGHTS |= {"3MS": 3, "3FS": 3, "3MP": 4, "3MD": 1, "3FD": 0, "3FP": 1}
 _PASSIVES = {"وجد": "يوجد", "رجا": "يرجى"}
+# إنني and لكنني are as often written إني and لكني. PADT gives both the same words.
+_ONE_NUN_SHARE = 0.6
 _TRIES = 12
 
 
@@ -65,6 +67,8 @@ class Filling:
             words = [self._word(part, parts[:place]) for place, part in enumerate(parts)]
             if all(words):
                 token = Token(written(found := [each for each in words if each]), found)
+                if found[-2:][0].xpos[0] == "C" and self.draw.random() < _ONE_NUN_SHARE:
+                    token.text = re.sub("نني$", "ني", token.text)
                 is_drawn = any(re.match("(N[fml]?|[AVT])(:|$)", part) for part in parts)
                 if not is_drawn or self.vocabulary.reads_as_meant(token):
                     return token

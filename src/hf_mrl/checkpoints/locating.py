@@ -35,13 +35,8 @@ def shipped_models() -> list[str]:
 
 
 def short_names() -> list[str]:
-    """Those whose model is shipped, with the scheme that they need."""
     shipped = shipped_models()
-    return [
-        short
-        for short, (name, scheme) in _RECOMMENDED.items()
-        if name in shipped and scheme in (None, *read_settings(_SHIPPED / name).get("schemes", ()))
-    ]
+    return [short for short, (name, _) in _RECOMMENDED.items() if name in shipped]
 
 
 def model_path(

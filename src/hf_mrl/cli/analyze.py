@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from hf_mrl.checkpoints.locating import short_names
 from hf_mrl.cli import options
 from hf_mrl.documents import Part
 from hf_mrl.formats.rows import Rejects, rejects_file
@@ -93,8 +92,7 @@ def _with_script_check(parts: Iterator[Part], analyzer: Analyzer) -> Iterator[Pa
         advice = "a model that is trained on it (hf-mrl train cats)"
         if language := next((each for each in SHIPPED if each.script == script), None):
             doubt = f" if it is {language.name}, or else train one" if script == "LATIN" else ""
-            name = language.code if language.code in short_names() else language.models["cats"]
-            advice = f"--model {name}{doubt}"
+            advice = f"--model {language.code}{doubt}"
         cause = f"the input is mostly in {script.title()} script, which {analyzer.info.name} has not learned"
         print(f"hf-mrl: {cause}, so its analysis means little; use {advice}", file=sys.stderr)
     yield from parts
