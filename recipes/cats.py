@@ -8,7 +8,7 @@ The steps are, in order:
     teacher   train a model that reads a frozen encoder and the analysers
     label     have it label the sentences that have the most to teach
     mend      correct those labels with the lexicons
-    student   train the model, as WORK/NAME/model
+    student   train the model, as WORK/NAME/model; cats-arabic has two rounds
 
 Each step leaves its files in WORK/NAME, and the same command goes on with a stopped run. Hebrew needs Hspell.
 cats-hebrew and cats-turkish start from the open model of their language, so build that in WORK first.

@@ -94,12 +94,14 @@ class MrlTrainer(HubTrainer):
     def train(self, *args: Any, **kwargs: Any) -> Any:
         if self._beaten:  # The examples are encoded for the model that the base replaced.
             self._become(self._beaten)
-        self._base, self._beaten = self._base or (base_of(self.model) if self.eval_dataset else None), None
+        if self._base is None and self.eval_dataset and self.may_keep_base:
+            self._base = base_of(self.model)
+        self._beaten = None
         return super().train(*args, **kwargs)
 
     def finish(self) -> None:
         super().finish()
-        if self._base is None or not self.may_keep_base:
+        if self._base is None:
             return
         metric = str(self.args.metric_for_best_model).removeprefix("eval_")
         theirs, ours = (self.evaluate_other(each)[f"base_{metric}"] for each in (self._base, self.model))

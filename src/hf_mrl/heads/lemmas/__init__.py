@@ -167,11 +167,11 @@ class LemmaHead(Head):
         return lemmas
 
     def _in_dictionary(self, form: str, upos: str | None, feats: str | None) -> str | None:
-        lemma = self._look_up(_key(form, upos, self.scheme), feats)
+        if lemma := self._look_up(_key(form, upos, self.scheme), feats):
+            return lemma
         same_lemma_form = self.characters.normalizer.rules.same_lemma_form
-        if not lemma and same_lemma_form and (other := same_lemma_form(form, upos)):
-            return self._look_up(_key(other, upos, self.scheme), feats)
-        return lemma
+        other = same_lemma_form(form, upos) if same_lemma_form else None
+        return self._look_up(_key(other, upos, self.scheme), feats) if other else None
 
     def _look_up(self, key: str, feats: str | None) -> str | None:
         lemma = self.dictionary.get(key)
