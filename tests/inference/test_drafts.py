@@ -47,6 +47,14 @@ def test_text_in_chunks_gives_what_it_gives_whole(text, size):
     assert list(join_parts(analyze_chunks(chunks))) == [whole]
 
 
+def test_a_call_takes_a_long_text_in_parts_and_gives_it_whole():
+    analyze, text = fake_analyzer(threads=2), "a" + "\r\n" * 10_000 + "בבית גדול. ועוד\r\nאחד! " * 3000
+    (whole,) = analyze.complete([drafts.draft_text(analyze.splitter, Document(7, text, []))])
+    assert analyze(["קצר", text], ids=[1, 7])[1] == whole.document
+    parts = drafts.draft_in_parts(analyze.splitter, Document(7, "a" + "\r\n" * 20_000, []), longest_whole=0)
+    assert not any(draft.part.document.text.endswith("\r") for draft in parts)
+
+
 @pytest.mark.parametrize("chunk", ["משפט קצר אחד. ועוד אחד ", "בלי שום סימן פיסוק "])
 def test_a_text_without_blank_lines_is_never_held_whole(monkeypatch, chunk):
     monkeypatch.setattr(drafts, "LONGEST_RUN", 30)

@@ -14,7 +14,7 @@ from hf_mrl.server import scheduler, udpipe
 from hf_mrl.server.analysis import analysis_job
 from hf_mrl.server.catalogue import Catalogue, Variant
 from hf_mrl.server.gate import SHORT_BYTES, Limits
-from hf_mrl.server.jobs import Call, Failure, Job, chunks, run_batch
+from hf_mrl.server.jobs import Call, Failure, Job, run_batch
 from hf_mrl.server.scheduler import Scheduler
 from hf_mrl.server.workers import started_workers
 
@@ -151,6 +151,23 @@ def test_workers_share_a_crowd_and_stand_in_during_a_long_request(bench):
     assert sorted(each.sizes for each in workers) == [[15], [15, 1]]
 
 
+def test_a_second_long_request_gets_a_spare_worker_but_not_the_last_one(bench):
+    workers = [CountingWorker(bench.catalogue) for _ in range(2)]
+    bench.scheduler = Scheduler(bench.catalogue, workers)
+
+    async def scene():
+        long = await bench.hold(size=LONG)
+        with pytest.raises(Failure):
+            await bench.start("crash", size=LONG)
+        huge = bench.start("d", size=100 * LONG)
+        second, third = bench.start("ba", size=LONG), bench.start("c", size=LONG)
+        assert await second == ["b+a"] and not (third.done() or huge.done())
+        return await bench.release(long, huge, third)
+
+    assert bench.run(scene()) == [["hold"], ["d"], ["c"]]
+    assert sorted(each.sizes for each in workers) == [[], [1, 1]]
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no signals to ignore")
 def test_a_worker_answers_as_the_server_would_outlives_sigterm_and_is_replaced():
     catalogue = Catalogue({"he": hf_mrl.load("cats-hebrew")})
@@ -168,9 +185,3 @@ def test_a_worker_answers_as_the_server_would_outlives_sigterm_and_is_replaced()
         (error,) = worker.run_batch([udpipe.process_job({"data": "no CoNLL-U"}, 1, catalogue)[0]])
         assert isinstance(error, hf_mrl.HfMrlError) and str(error).startswith("data:1: expected 10")
     assert worker.process.exitcode == 0
-
-
-def test_no_chunk_ends_inside_a_line_end():
-    text = "a" + "\r\n" * 20_000
-    pieces = list(chunks(text))
-    assert "".join(pieces) == text and len(pieces) > 1 and all(piece.endswith("\n") for piece in pieces)

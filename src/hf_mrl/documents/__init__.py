@@ -265,6 +265,9 @@ def join_parts(parts: Iterable[Part]) -> Iterator[Document]:
     """The whole documents, which take over the sentences of their parts."""
     pending: list[Document] = []
     for part in parts:
+        if part.first and part.last:
+            yield part.document
+            continue
         if part.offset:
             for sentence in part.document.sentences:
                 sentence.shift(part.offset)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, overload
 
 from hf_mrl.checkpoints import ModelInfo
@@ -25,6 +26,8 @@ from hf_mrl.text.splitting.joins import Compounds
 
 _TAG_FIELDS = ("lemma", "upos", "feats", "xpos")
 _TREE_FIELDS = ("head", "deprel")
+# The characters of about two blocks. Other cores would be idle while a longer text was split whole.
+_LONGEST_WHOLE = 50_000
 
 
 class Analyzer:
@@ -103,9 +106,10 @@ class Analyzer:
         """
         if isinstance(texts, str):
             return self([texts], ids=ids if isinstance(ids, list | tuple) else [ids], n_best=n_best)[0]
-        split = (drafts.draft_text(self.splitter, each) for each in drafts.blank_documents(texts, ids))
+        draft = partial(drafts.draft_in_parts, self.splitter, longest_whole=_LONGEST_WHOLE)
+        split = chain.from_iterable(map(draft, drafts.blank_documents(texts, ids)))
         with rare_collections():
-            return [part.document for part in self.complete(split, n_best=n_best)]
+            return list(join_parts(self.complete(split, n_best=n_best)))
 
     def stream(
         self, texts: Iterable[str], *, ids: Iterable[DocumentId] | None = None, n_best: int | None = None

@@ -19,7 +19,7 @@ from hf_mrl.text.splitter import SplitSentence, Splitter
 LONGEST_RUN = 100_000
 _SMALL_BUFFER = 1 << 18
 # No chunk ends between the two characters of a Windows line end.
-_CHUNK = re.compile(r".{1,65536}\n?", re.DOTALL)
+_CHUNK = re.compile(r".{1,16384}\n?", re.DOTALL)
 _MISSING = object()
 _EARLY_PAUSES = {1, 4, 16, 64}
 _SLOW_SOURCE_SECONDS = 0.1
@@ -106,9 +106,11 @@ def draft_text(splitter: Splitter, document: Document) -> Draft:
     return Draft(Part(document), _split(splitter, document.text))
 
 
-def draft_in_parts(splitter: Splitter, document: Document) -> Iterable[Draft | None]:
-    """`draft_text`, but a long text's analysis is never held whole."""
-    if len(document.text) <= _SMALL_BUFFER:
+def draft_in_parts(
+    splitter: Splitter, document: Document, *, longest_whole: int = _SMALL_BUFFER
+) -> Iterable[Draft | None]:
+    """`draft_text`, but a longer text comes in parts, each of which is split only when it is asked for."""
+    if len(document.text) <= longest_whole:
         return [draft_text(splitter, document)]
     return draft_chunks(splitter, (found[0] for found in _CHUNK.finditer(document.text)), document)
 

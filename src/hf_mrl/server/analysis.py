@@ -15,11 +15,11 @@ from hf_mrl.formats.jsonl import to_json
 from hf_mrl.formats.segments import check_marker
 from hf_mrl.formats.writers import WRITERS
 from hf_mrl.heads import SKIPPABLE
-from hf_mrl.inference.drafts import Draft, draft_chunks, draft_text
+from hf_mrl.inference.drafts import Draft, draft_in_parts
 from hf_mrl.models.predictions import MAX_N_BEST
 from hf_mrl.server.catalogue import Catalogue, Variant
 from hf_mrl.server.gate import SHORT_BYTES, Limits
-from hf_mrl.server.jobs import Call, Job, chunks
+from hf_mrl.server.jobs import Call, Job
 from hf_mrl.text.splitter import Splitter
 
 # A table repeats the id in every row.
@@ -87,13 +87,10 @@ class _Analysis(Job):
 
     def read(self, splitter: Splitter) -> Iterator[Draft | None]:
         for text, name in zip_longest(self.texts, self.ids or ()):
-            if len(text) <= SHORT_BYTES:
-                yield draft_text(splitter, Document(name, text, []))
-            else:
-                yield from draft_chunks(splitter, chunks(text), Document(name, text, []))
+            yield from draft_in_parts(splitter, Document(name, text, []), longest_whole=SHORT_BYTES)
 
     def show(self, parts: list[Part]) -> str:
-        document = parts[0].document if len(parts) == 1 else next(join_parts(parts))
+        [document] = join_parts(parts)
         options = {"marker": self.marker} if self.marker else {}
         return to_json(OUTPUTS[self.output or "jsonl"].convert(document, **options))
 

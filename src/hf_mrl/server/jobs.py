@@ -14,7 +14,6 @@ from hf_mrl.inference.drafts import Draft
 from hf_mrl.server.catalogue import Catalogue, Variant
 from hf_mrl.text.splitter import Splitter
 
-_CHUNK_CHARACTERS = 1 << 14
 Outcome = list[str] | Exception
 
 
@@ -50,16 +49,6 @@ class Job(ABC):
     @abstractmethod
     def show(self, parts: list[Part]) -> str:
         """The result for the analysed parts of one document."""
-
-
-def chunks(text: str) -> Iterator[str]:
-    """The pieces in which to split a text, so that no single step takes long."""
-    start = 0
-    while start < len(text):
-        end = start + _CHUNK_CHARACTERS
-        end += text.startswith("\r\n", end - 1)
-        yield text[start:end]
-        start = end
 
 
 def run_batch(catalogue: Catalogue, jobs: list[Job]) -> list[Outcome]:

@@ -16,6 +16,8 @@ _BATCH_BYTES = 4 * SHORT_BYTES
 _CROWD = 8
 _TURN_SECONDS = 0.1
 _LONG_AT_ONCE = 16
+# A worker cannot be stopped or shared, so it takes only a request that is done in a second or two.
+_LONGEST_FOR_A_WORKER = 16 * SHORT_BYTES
 
 _Waiting = tuple[Job, asyncio.Future[list[str]]]
 
@@ -33,6 +35,7 @@ class Scheduler:
         self._crowd: float = _CROWD
         self._short = ThreadPoolExecutor(self._width, "hf-mrl-short")
         self._long = ThreadPoolExecutor(1, "hf-mrl-long")
+        self._lent = ThreadPoolExecutor(self._width, "hf-mrl-lent")
         self._long_places = asyncio.Semaphore(_LONG_AT_ONCE)
 
     async def run(self, job: Job, is_abandoned: Callable[[], Awaitable[bool]]) -> list[str]:
@@ -43,6 +46,9 @@ class Scheduler:
             self._waiting.append((job, future))
             loop.call_soon(self._start_batches)
             return await future
+        # The thread for long jobs has one core, and the short ones keep a worker.
+        if self._long_jobs and len(self._idle) > 1 and job.size <= _LONGEST_FOR_A_WORKER:
+            return await self._run_in_worker(job)
         results: list[str] = []
         steps = run_in_steps(self._catalogue, job)
         self._long_jobs += 1
@@ -54,6 +60,15 @@ class Scheduler:
         finally:
             self._long_jobs -= 1
         return results
+
+    async def _run_in_worker(self, job: Job) -> list[str]:
+        worker = self._idle.pop()
+        running = asyncio.get_running_loop().run_in_executor(self._lent, worker.run_batch, [job])
+        running.add_done_callback(lambda _: self._idle.append(worker))
+        [outcome] = await asyncio.shield(running)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
     def _start_batches(self) -> None:
         while self._batches < self._width and len(self._waiting) >= (self._crowd if self._batches else 1):

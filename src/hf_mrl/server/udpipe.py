@@ -12,10 +12,10 @@ from hf_mrl.errors import HfMrlError
 from hf_mrl.formats.conllu import document_parts, parse_conllu
 from hf_mrl.formats.conllu_writer import format_conllu
 from hf_mrl.formats.textfile import split_lines
-from hf_mrl.inference.drafts import Draft, draft_again, draft_chunks
+from hf_mrl.inference.drafts import Draft, draft_again, draft_in_parts
 from hf_mrl.inference.inputs import draft_lines, split_matches
 from hf_mrl.server.catalogue import Catalogue, Variant
-from hf_mrl.server.jobs import Call, Job, chunks
+from hf_mrl.server.jobs import Call, Job
 from hf_mrl.text.splitter import Splitter
 
 _FIELDS = {
@@ -122,7 +122,7 @@ class _Process(Job):
             return draft_lines(lines, lambda line: split_matches(_HORIZONTAL_TOKEN, line), None)
         if "presegmented" in self.options:
             return draft_lines(split_lines([text]), splitter.tokenize, None)
-        return draft_chunks(splitter, chunks(text), Document(None, "", []))
+        return draft_in_parts(splitter, Document(None, text, []), longest_whole=0)
 
     def _read_conllu(self, text: str) -> Iterator[Draft]:
         self.given.clear()
