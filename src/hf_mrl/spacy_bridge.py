@@ -5,11 +5,13 @@ A spaCy `Doc` is the sum of its tokens' texts, so a token here is the span of a 
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from os import PathLike, fspath
 from typing import Any
 
 from hf_mrl.checkpoints.locating import model_info
 from hf_mrl.documents import Document, Sentence, Word
+from hf_mrl.documents.collector import rare_collections
 from hf_mrl.errors import HfMrlError, install_command
 from hf_mrl.inference import loading
 from hf_mrl.inference.analyzer import Analyzer
@@ -56,7 +58,7 @@ def load(
     tokenizer = {"@tokenizers": TOKENIZER, "model": fspath(name), "threads": threads, "device": device}
     parts = {"skip": [skip] if isinstance(skip, str) else list(skip), "scheme": scheme}
     reading = {"dictionary": dictionary and fspath(dictionary), "split_lines": split_lines}
-    language = _spacy_language(model_info(name).language)
+    language = _spacy_language(model_info(name).language).lang
     return spacy.blank(language, config={"nlp": {"tokenizer": tokenizer | parts | reading}})
 
 
@@ -88,6 +90,7 @@ class Tokenizer(DummyTokenizer):
         return (to_spacy(document, self.vocab) for document in self.analyzer.stream(texts))
 
 
+@rare_collections()
 def to_spacy(document: Document, vocab: Vocab | None = None) -> Doc:
     """The document with its tree and its entities, if it has them. `vocab` is by default its language's."""
     pieces = _pieces(document)
@@ -200,13 +203,14 @@ def _described(word: Word) -> dict[str, str | None]:
 
 
 def _blank_vocab(language: str | None) -> Vocab:
-    name = _spacy_language(language)
-    return spacy.vocab.create_vocab(name, spacy.util.get_lang_class(name).Defaults)
+    kind = _spacy_language(language)
+    return spacy.vocab.create_vocab(kind.lang, kind.Defaults)
 
 
-def _spacy_language(language: str | None) -> str:
-    """spaCy's own code for the language, or "xx" if it has none."""
+@cache
+def _spacy_language(language: str | None) -> Any:
+    """spaCy's class for the language, or its multilingual one. Each look-up scans the installed packages."""
     try:
-        return spacy.util.get_lang_class(language or "xx").lang or "xx"
+        return spacy.util.get_lang_class(language or "xx")
     except ImportError:
-        return "xx"
+        return spacy.util.get_lang_class("xx")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from hf_mrl.documents import PARAGRAPH_BREAK, Document, Part, Sentence, Token, join_parts, parse_pairs
+from hf_mrl.documents.collector import rare_collections
 from hf_mrl.formats.conllu_syntax import NumberedLine, parse_sentence, sentence_blocks
 from hf_mrl.formats.conllu_writer import format_conllu
 from hf_mrl.formats.mentions import KEY, bracketed_mentions, outermost_labels, without_clitics
@@ -16,6 +17,7 @@ from hf_mrl.languages import language_of_file
 from hf_mrl.text.alignment import word_spans
 
 
+@rare_collections()
 def read_conllu(
     path: PathLike, *, encoding: str = "utf-8", labels: Collection[str] = (), language: str | None = None
 ) -> list[Document]:
@@ -135,7 +137,7 @@ def _opens(sentence: Sentence, unit: str) -> bool:
 def _meta(sentence: Sentence) -> dict[str, object] | None:
     # Other tools use this comment for free text, which stays a comment.
     with suppress(ValueError, RecursionError):
-        if isinstance(meta := json.loads(sentence.comment("meta") or ""), dict):
+        if isinstance(meta := json.loads(sentence.comment("meta") or "null"), dict):
             return meta
     return None
 

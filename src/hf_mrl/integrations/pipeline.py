@@ -14,6 +14,7 @@ from hf_mrl.checkpoints.cards import TASK
 from hf_mrl.checkpoints.graphs import is_exportable
 from hf_mrl.checkpoints.locating import hub_options, model_path
 from hf_mrl.documents import Document
+from hf_mrl.documents.collector import rare_collections
 from hf_mrl.errors import CheckpointError, HfMrlError
 from hf_mrl.inference.loading import load
 from hf_mrl.integrations.auto import accept_shipped_names
@@ -73,7 +74,8 @@ class MorphologicalAnalysisPipeline(Pipeline):
         if isinstance(inputs, str | Mapping):
             return self.run_single(inputs, {}, options, {})
         if isinstance(inputs, list | tuple):
-            return list(map(self.postprocess, self._forward(map(self.preprocess, inputs), **options)))
+            with rare_collections():
+                return list(map(self.postprocess, self._forward(map(self.preprocess, inputs), **options)))
         if isinstance(inputs, bytes) or not (isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")):
             raise HfMrlError(
                 f"expected a string, a list of strings or a dataset, not {type(inputs).__name__}"

@@ -23,7 +23,7 @@ def flatten(sequences: Iterable[Iterable[int]]) -> Array:
 
 
 def starts_of(lengths: Array) -> Array:
-    return lengths.cumsum() - lengths
+    return np.add.accumulate(lengths) - lengths  # Twice as quick as `cumsum` for one sentence.
 
 
 def owners_of(lengths: Array) -> Array:
