@@ -3,8 +3,8 @@
     pip install -e ".[benchmark,spacy]"
     python benchmarks/speed.py [PART...] [--peer udpipe:FILE udpipe-parser:FILE stanza:he]
 
-Each part replaces its own results in the JSON file and leaves the others there. `memory` takes long and needs
-no quiet machine, so it runs only when it is named. docs/performance.md explains the method.
+Each part replaces its own results in the JSON file and leaves the others there. `memory` and `million` take
+long, so they run only when they are named. docs/performance.md explains the method.
 """
 
 import argparse
@@ -32,7 +32,7 @@ SHARED = REPOSITORY.parent / "shared"
 LANGUAGES = {code: name.lower() for code, name in tables.LANGUAGES.items()}
 LATTICES = {"he": "he_htb-ud-train.heblex.conllul*", "tr": "tr_imst-ud-train.trmorph2.conllul*"}
 USUAL_PARTS = ("peers", "interfaces", "precision")
-PARTS = (*USUAL_PARTS, "memory")
+PARTS = (*USUAL_PARTS, "memory", "million")
 
 Rows = Iterable[dict[str, Any]]
 
@@ -51,9 +51,9 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--languages", nargs="+", choices=LANGUAGES, default=list(LANGUAGES), help="for interfaces and memory"
     )
-    add("--rounds", type=int, default=5)
+    add("--rounds", type=int, default=9)
     add("--round-seconds", type=float, default=1.5, help="each system's share of a round (default: 1.5)")
-    add("--tokens", type=int, default=100_000, help="for each interface (default: 100000)")
+    add("--tokens", type=int, default=100_000, help="for each interface; million takes ten times as many")
     add("--memory-tokens", type=int, default=10_000_000, help="in Hebrew; every language reads a tenth too")
     add("--results", type=Path, default=REPOSITORY / "benchmarks" / "results" / "speed.json")
     add("--docs", type=Path, default=REPOSITORY / "docs", help="the folder of performance.md and speed.svg")
@@ -80,9 +80,15 @@ class Benchmark:
         systems = peers.line_up(models, args.peer or peers.find_peers(args.peers_dir))
         return peers.compare(systems, self.texts("he"), rounds=args.rounds, round_seconds=args.round_seconds)
 
-    def interfaces(self) -> Iterator[dict[str, Any]]:
+    def interfaces(self) -> Rows:
+        return self._interfaces(self.args.tokens)
+
+    def million(self) -> Rows:
+        return self._interfaces(10 * self.args.tokens)
+
+    def _interfaces(self, tokens: int) -> Iterator[dict[str, Any]]:
         trials = [
-            interfaces.Trial(each, self.models[each], self.texts(each), self.args.tokens, self.scratch)
+            interfaces.Trial(each, self.models[each], self.texts(each), tokens, self.scratch)
             for each in self.args.languages
         ]
         for trial in trials:

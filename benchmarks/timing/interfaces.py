@@ -43,7 +43,7 @@ class Trial:
         self.language, self.model, self.tokens = language, model, tokens
         self.sentences, self.paragraphs = texts.sentences(_SENTENCES), texts.paragraphs(tokens)
         self.fewer = take(iter(self.paragraphs), tokens // _SHARE)
-        self.folder = scratch / language
+        self.folder = scratch / f"{language}-{tokens}"
         self.folder.mkdir()
 
     def light_rows(self) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from timing.systems import OURS
 from timing.texts import Texts, as_text, count_tokens, take
 
 _WARM_UP_TOKENS = 1000
-_SENTENCES_A_ROUND = 12
+_SENTENCES_A_ROUND = 20
 _STARTS = 3
 
 # KIND:MODEL, and its cores.

@@ -100,11 +100,19 @@ def _peers(results: Results) -> str:
 
 
 def _interfaces(results: Results) -> str:
+    return _by_language(results.get("interfaces", []), "{tokens_per_s} ({sentence_ms})")
+
+
+def _million(results: Results) -> str:
+    return _by_language(results.get("million", []), "{tokens_per_s}")
+
+
+def _by_language(measured: list[dict[str, Any]], cell: str) -> str:
     cells: dict[str, dict[str, str]] = {}
-    for row in results.get("interfaces", []):
+    for row in measured:
         cells.setdefault("Model", {}).setdefault(row["language"], f"`{model_name(row)}`")
-        cell = f"{_figure(row['tokens_per_s'])} ({_figure(row['sentence_ms'])})"
-        cells.setdefault(row["interface"], {})[row["language"]] = cell
+        figures = {key: _figure(row[key]) for key in ("tokens_per_s", "sentence_ms")}
+        cells.setdefault(row["interface"], {})[row["language"]] = cell.format(**figures)
     rows = [[name, *(each.get(language, "") for language in LANGUAGES)] for name, each in cells.items()]
     return markdown(["", *LANGUAGES.values()], rows)
 
@@ -137,5 +145,6 @@ def _figure(value: float | None) -> str:
 
 
 _TABLES = {
-    each.__name__.lstrip("_"): each for each in (_machine, _targets, _peers, _interfaces, _precision, _memory)
+    each.__name__.lstrip("_"): each
+    for each in (_machine, _targets, _peers, _interfaces, _million, _precision, _memory)
 }
