@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -110,7 +110,7 @@ class _Process(Job):
     output: str
     given: deque[Sentence] = field(default_factory=deque)
 
-    def read(self, splitter: Splitter) -> Iterator[Draft | None]:
+    def read(self, splitter: Splitter) -> Iterable[Draft | None]:
         """As the command line reads standard input, except that ranges count in the data as it was sent."""
         text = (
             self.data if "ranges" in self.options else re.sub("\r\n?", "\n", self.data.removeprefix("\ufeff"))
