@@ -51,8 +51,12 @@ def test_a_call_takes_a_long_text_in_parts_and_gives_it_whole():
     analyze, text = fake_analyzer(threads=2), "a" + "\r\n" * 10_000 + "בבית גדול. ועוד\r\nאחד! " * 3000
     (whole,) = analyze.complete([drafts.draft_text(analyze.splitter, Document(7, text, []))])
     assert analyze(["קצר", text], ids=[1, 7])[1] == whole.document
-    parts = drafts.draft_in_parts(analyze.splitter, Document(7, "a" + "\r\n" * 20_000, []), longest_whole=0)
-    assert not any(draft.part.document.text.endswith("\r") for draft in parts)
+
+
+def test_no_chunk_ends_inside_a_line_end():
+    text = "a" + "\r\n" * 20_000
+    pieces = drafts._CHUNK.findall(text)
+    assert "".join(pieces) == text and len(pieces) > 1 and all(piece.endswith("\n") for piece in pieces)
 
 
 @pytest.mark.parametrize("chunk", ["משפט קצר אחד. ועוד אחד ", "בלי שום סימן פיסוק "])
